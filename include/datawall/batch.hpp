@@ -15,7 +15,7 @@ template <template <class> class Form, class U, class D, class Out>
 DATAWALL_INLINE void on_curve_for_all(U unique, D total, Out out, double decay) {
   check_against(unique, out, "unique_tokens has length {}, but out has length {}");
   check_against(total, out, "total tokens has length {}, but out has length {}");
-  evaluate_all(Form<double>{checked_curve(decay)}, out, 1.0, unique, total);
+  evaluate_all(curve_form<Form>(decay), out, 1.0, unique, total);
 }
 
 /// Fills up to `chunk` plans. Vectors find the balance points and the losses; the limits are applied singly.

@@ -37,8 +37,7 @@ constexpr std::optional<T> some(const T& value) {
 
 template <template <class> class Form, class U, class D, class R>
 DATAWALL_INLINE constexpr Real<U, D> on_curve(U unique, D total, R decay) {
-  const Form<double> form{checked_curve(widened(decay))};
-  return value_at<Real<U, D>>(no_index, form, 0, unique, total);
+  return value_at<Real<U, D>>(no_index, curve_form<Form>(widened(decay)), 0, unique, total);
 }
 
 DATAWALL_END_DETAIL

@@ -59,8 +59,10 @@ DATAWALL_KERNEL bool any_set(Halves x) {
 template <std::size_t size>
 DATAWALL_KERNEL VectorRow<double> vector_look_up(InSet /*tag*/, const double (&rows)[size],
                                                  BitsVector<double> index) {
+  // For index[1], g++ picks an instruction that waits on the last value of an unrelated register.
+  const auto second = static_cast<std::uint16_t>(reinterpret_cast<Halves>(index)[4]);
   const Doubles low = vector_rounded(load_vector(rows + index[0] * 2 % size));
-  const Doubles high = vector_rounded(load_vector(rows + index[1] * 2 % size));
+  const Doubles high = vector_rounded(load_vector(rows + second * std::size_t{2} % size));
   return {Doubles{low[0], high[0]}, Doubles{low[1], high[1]}};
 }
 

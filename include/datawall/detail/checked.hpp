@@ -24,6 +24,13 @@ DATAWALL_INLINE constexpr Curve<double> checked_curve(double decay) {
   return curve_of(decay);
 }
 
+template <template <class> class Form>
+DATAWALL_INLINE constexpr Form<double> curve_form(double decay) {
+  Curve<double> curve = checked_curve(decay);
+  if constexpr (std::is_same_v<Form<double>, MarginalForm<double>>) curve.decay *= ln2;
+  return {curve};
+}
+
 /// By bits, which orders infinity and subnormals under any floating-point flags.
 constexpr bool is_fresh(double unique, double total) {
   return is_zero(total) || is_unlimited(unique) || bits_of(total) <= bits_of(unique);

@@ -27,14 +27,12 @@ DATAWALL_KERNEL void formula(const EffectiveForm<T>& form, Passes& passes) {
   passes.last(DATAWALL_PASS { return lesser(effective(form.curve, work.data), in.tokens); });
 }
 
-/// e^(-R/R*), or 0 where that is too small for a normal number.
+/// 2^(-R/half-life), or 0 where that is near underflow.
 template <class T, class Passes>
 DATAWALL_KERNEL void formula(const MarginalForm<T>& form, Passes& passes) {
-  using X = typename Passes::Number;
-  passes.first(
-      DATAWALL_PASS { work.data.scales = stretch(form.curve, in.unique, in.tokens, most_decay<T>).scales; });
-  if (!form.curve.decays) return passes.last(DATAWALL_PASS { return X(T(1)); });
-  passes.last(DATAWALL_PASS {
-    return if_less(work.data.scales, most_decay<T> - T(0.125), left_of(decayed(work.data.scales)), T(0));
+  passes.first(DATAWALL_PASS {
+    work.data.scales = stretch(form.curve, in.unique, in.tokens, most_halvings<T>).scales;
   });
+  if (!form.curve.decays) return passes.last(DATAWALL_PASS { return typename Passes::Number(T(1)); });
+  passes.last(DATAWALL_PASS { return halved(work.data.scales); });
 }

@@ -87,23 +87,46 @@ DATAWALL_KERNEL X in_octave(const X& x, [[maybe_unused]] const X& k, [[maybe_unu
   }
 }
 
-/// 2^(k + f), for a step k = shifted - to_step and f within half a step.
+/// 2^(k + f) / 2^floor(k), for a step k = shifted - to_step and f within half a step.
+template <class X>
+DATAWALL_KERNEL X mantissa_at_step([[maybe_unused]] const X& shifted, const X& f) {
+  using T = Element<X>;
+  using Table = Tables<T, exp_bits<T>>;
+  if constexpr (exp_bits<T> == 0) {
+    return mul_add(series(Table::exp2_series, f), f, T(1));
+  } else {
+    const X step = look_up(Table::exp_rows, bits_of(shifted)).first;
+    return mul_add(step * f, series(Table::exp2_series, f), step);
+  }
+}
+
+/// 2^(k + f), likewise.
 /// With `clamp`, results stop near 2^-1020 and 2^600 (in float, 2^-124 and 2^124).
 template <bool clamp, class X>
 DATAWALL_KERNEL X exp2_at_step(const X& shifted, const X& k, const X& f) {
   using T = Element<X>;
-  using Table = Tables<T, exp_bits<T>>;
   if constexpr (clamp) {
     constexpr T lowest = Layout<T>::wide ? -1020 : -124;
     constexpr T highest = Layout<T>::wide ? 600 : 124;
     const X held = within(shifted, to_step<T> + lowest, to_step<T> + highest);
     return exp2_at_step<false>(held, held - to_step<T>, f);
-  } else if constexpr (exp_bits<T> == 0) {
-    return in_octave(mul_add(series(Table::exp2_series, f), f, T(1)), k, shifted);
   } else {
-    const X step = look_up(Table::exp_rows, bits_of(shifted)).first;
-    return in_octave(mul_add(step * f, series(Table::exp2_series, f), step), k, shifted);
+    return in_octave(mantissa_at_step(shifted, f), k, shifted);
   }
+}
+
+/// The halvings that take 1 to the least normal number.
+template <class T>
+inline constexpr T most_halvings = Layout<T>::bias - 1;
+
+/// 2^-x, for x from 0 to most_halvings. It is taken an octave low and doubled. So the last octave has an
+/// exponent field of 0, and gives 0 where it would give subnormal numbers.
+template <class X>
+DATAWALL_KERNEL X halved(const X& x) {
+  constexpr Element<X> origin = to_step<Element<X>> - 1;
+  const X shifted = rounded(origin - x);
+  const X mantissa = mantissa_at_step(shifted, rounded(rounded(origin - shifted) - x));
+  return rounded(mantissa + mantissa) * octave_of(shifted);
 }
 
 /// 2^log, clamped.
@@ -141,11 +164,7 @@ struct Decayed {
   X scale, rest;
 };
 
-/// The largest x whose e^-x is a normal number, rounded down.
-template <class T>
-inline constexpr T most_decay = Layout<T>::wide ? 708 : 87;
-
-/// For x from 0 to most_decay.
+/// For x from 0 to 708, or to 87 in float.
 template <class X>
 DATAWALL_KERNEL Decayed<X> decayed(const X& x) {
   using T = Element<X>;

@@ -59,6 +59,7 @@ struct EffectiveForm {
   Curve<T> curve;
 };
 
+/// Its curve's `decay` is the half-life, R* ln 2.
 template <class T>
 struct MarginalForm {
   Curve<T> curve;
