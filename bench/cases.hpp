@@ -66,26 +66,30 @@ Work checked(const peers::Problem& problem, peers::Arrays<T> at, Work work) {
   return work;
 }
 
+template <class Law, class T>
+void call_loss(const Law& given, peers::Arrays<T> at) {
+  const Law law = given;  // as in the peers, a copy cannot alias `out`
+  for (std::size_t i = 0; i < at.size; ++i)
+    at.out[i] = dw::loss(law, dw::BasicRun<T>{at.params[i], at.unique[i], at.tokens[i]});
+}
+
 /// The same formula by one scalar call a run.
 template <class T>
 void call_singly(const peers::Problem& problem, peers::Arrays<T> at) {
-  const auto each = [&](auto formula) {
-    for (std::size_t i = 0; i < at.size; ++i)
-      at.out[i] = formula(dw::BasicRun<T>{at.params[i], at.unique[i], at.tokens[i]});
-  };
   const double decay = problem.decay.data_decay;
   switch (problem.formula) {
     case peers::Formula::effective:
-      return each(
-          [=](const auto& run) { return dw::effective_tokens(run.unique_tokens, run.tokens, decay); });
+      for (std::size_t i = 0; i < at.size; ++i) at.out[i] = dw::effective_tokens(at.unique[i], at.tokens[i], decay);
+      return;
     case peers::Formula::marginal:
-      return each([=](const auto& run) { return dw::marginal_value(run.unique_tokens, run.tokens, decay); });
+      for (std::size_t i = 0; i < at.size; ++i) at.out[i] = dw::marginal_value(at.unique[i], at.tokens[i], decay);
+      return;
     case peers::Formula::chinchilla:
-      return each([law = problem.decay.chinchilla](const auto& run) { return dw::loss(law, run); });
+      return call_loss(problem.decay.chinchilla, at);
     case peers::Formula::decay:
-      return each([law = problem.decay](const auto& run) { return dw::loss(law, run); });
+      return call_loss(problem.decay, at);
     case peers::Formula::overfit:
-      return each([law = problem.overfit](const auto& run) { return dw::loss(law, run); });
+      return call_loss(problem.overfit, at);
   }
 }
 

@@ -15,7 +15,7 @@ template <template <class> class Form, class U, class D, class Out>
 DATAWALL_INLINE void on_curve_for_all(U unique, D total, Out out, double decay) {
   check_against(unique, out, "unique_tokens has length {}, but out has length {}");
   check_against(total, out, "total tokens has length {}, but out has length {}");
-  evaluate_all(curve_form<Form>(decay), out, 1.0, unique, total);
+  evaluate_all([=]() DATAWALL_INLINED { return curve_form<Form>(decay); }, out, 1.0, unique, total);
 }
 
 /// Fills up to `chunk` plans. Vectors find the balance points and the losses; the limits are applied singly.
@@ -76,7 +76,7 @@ DATAWALL_INLINE void loss(const Law& law, const N& params, const U& unique, cons
   detail::check_against(n, to, "params has length {}, but out has length {}");
   detail::check_against(u, to, "unique_tokens has length {}, but out has length {}");
   detail::check_against(d, to, "tokens has length {}, but out has length {}");
-  detail::evaluate_all(detail::form_of(law), to, n, u, d);
+  detail::evaluate_all([&]() DATAWALL_INLINED { return detail::form_of(law); }, to, n, u, d);
 }
 
 /// The loss for every pair of two ranges on one corpus: out[i * size(tokens) + j] is for params[i] and

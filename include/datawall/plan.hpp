@@ -210,7 +210,7 @@ DATAWALL_NODISCARD constexpr double suited_params(const Law& law, U unique, P ep
   detail::require(detail::is_count(corpus), "unique_tokens must be finite and above 0, not {}", corpus);
   detail::require(detail::is_count(count), "epochs must be finite and above 0, not {}", count);
   const double useful = effective_tokens(corpus, corpus * count, decay);
-  const double params = detail::supported_params(detail::support_of(detail::base_of(law)), useful);
+  const double params = detail::scalar::supported_params(detail::support_of(detail::base_of(law)), useful);
   detail::require(detail::is_count(params), "the law sizes that model outside 1e-50 to 1e50 parameters");
   return params;
 }

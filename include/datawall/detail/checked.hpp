@@ -2,6 +2,7 @@
 #pragma once
 
 #include "error.hpp"
+#include "evaluate.hpp"
 #include "math.hpp"
 
 DATAWALL_BEGIN_DETAIL
@@ -97,15 +98,13 @@ DATAWALL_INLINE constexpr void check_support(const DecayForm<double>& form, doub
              "alpha, beta, A and B leave {} unique tokens supporting under 1e-280 parameters", seen);
 }
 
-constexpr double supported_params(const Support<double>& support, double seen) {
-  return support.proportional ? seen * support.scale
-                              : scalar::supported_params(support, scalar::log2_of(seen));
-}
-
-/// From 2^-96 to 2^112: a count that needs no closer look, and fits a float.
-template <class T>
-DATAWALL_INLINE constexpr bool is_usual(T count) {
-  return (bits_of(conversion::saturated<double>(count)) >> 52) - (1023 - 96) < 96 + 112;
+/// Whether all are from 2^-16 to 2^112: counts that need no closer look, and fit a float.
+template <class... Counts>
+DATAWALL_INLINE constexpr bool are_usual(Counts... counts) {
+  using T = Real<Counts...>;
+  using Bits = typename Layout<T>::Bits;
+  constexpr Bits least = Layout<T>::one - 16 * Layout<T>::unit;
+  return ((__builtin_bit_cast(Bits, static_cast<T>(counts)) - least) | ...) < 128 * Layout<T>::unit;
 }
 
 /// One checked evaluation of any formula.
@@ -113,15 +112,15 @@ template <class Result, class Form, class N, class U, class D>
 DATAWALL_INLINE constexpr Result value_at(std::size_t index, const Form& form, N params, U unique, D tokens) {
   auto u = conversion::saturated<double>(unique);
   const auto d = conversion::saturated<double>(tokens);
-  const bool usual = is_usual(unique) && is_usual(tokens) && (!is_law<Form> || is_usual(params));
   if constexpr (is_law<Form>) {
-    if (!DATAWALL_LIKELY(usual)) u = check_run(widened(params), widened(unique), widened(tokens), index);
+    const auto n = conversion::saturated<double>(params);
+    if (!DATAWALL_LIKELY(are_usual(params, unique, tokens))) u = check_run(widened(params), widened(unique), widened(tokens), index);
     if constexpr (std::is_same_v<Form, DecayForm<double>>) check_support(form, lesser(u, d), index);
-    const double loss = scalar::evaluate<Result>(form, conversion::saturated<double>(params), u, d);
+    const double loss = scalar::evaluate<Result>(form, n, u, d);
     if (DATAWALL_LIKELY(is_within(loss, 1e-200, 1e38))) return static_cast<Result>(loss);
     return narrowed<Result>(checked_loss(loss, index), index);
   } else {
-    if (DATAWALL_LIKELY(usual)) return static_cast<Result>(scalar::evaluate<Result>(form, u, d));
+    if (DATAWALL_LIKELY(are_usual(unique, tokens))) return static_cast<Result>(scalar::evaluate<Result>(form, u, d));
     return narrowed<Result>(odd_curve_value(index, form, widened(unique), widened(tokens)), index);
   }
 }

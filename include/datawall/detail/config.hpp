@@ -96,6 +96,11 @@
 #define DATAWALL_REGISTER "+w"
 #endif
 
+// Unoptimised, a pair of doubles is slower than two.
+#if defined(DATAWALL_X86) && (defined(__OPTIMIZE__) || defined(__CLING__))
+#define DATAWALL_PAIRS
+#endif
+
 // Cling compiles every kernel when the header is included, so on x86 it gets one set of them: AVX2.
 #if defined(DATAWALL_X86) && !defined(__CLING__)
 #define DATAWALL_AVX512

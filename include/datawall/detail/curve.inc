@@ -3,12 +3,12 @@
 /// fresh * R*: the excess that takes the marginal value down by a factor of e. Never 0.
 template <class X, class T>
 DATAWALL_KERNEL X reach_of(const Curve<T>& curve, const X& fresh) {
-  return rounded(mul_add(fresh, curve.decay, Layout<T>::least_normal));
+  return rounded(mul_add(fresh, curve.decay, Layout<Element<X>>::least_normal));
 }
 
 /// Places `total` on the curve, where up to `available` is fresh. e^-40 is lost in any sum with 1.
 template <class X, class T>
-DATAWALL_KERNEL Stretch<X> stretch(const Curve<T>& curve, const X& available, const X& total, T most = 40) {
+DATAWALL_KERNEL Stretch<X> stretch(const Curve<T>& curve, const X& available, const X& total, Element<X> most = 40) {
   const X fresh = lesser(available, total);
   return {fresh, capped_ratio(rounded(total - fresh), reach_of(curve, fresh), most)};
 }

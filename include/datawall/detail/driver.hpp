@@ -127,13 +127,18 @@ void evaluate_many(const Form<double>& form, Span<Out> out, N params, U unique, 
   }
 }
 
-/// A padded block takes as long as a few scalar calls, so the shortest arrays go without.
-template <template <class> class Form, class Out, class N, class U, class D>
-DATAWALL_INLINE void evaluate_all(const Form<double>& form, Span<Out> out, N params, U unique, D tokens) {
-  if (out.length <= (!is_law<Form<double>> ? 12 : std::is_same_v<Out, float> ? 16 : 6)) {
-    evaluate_singly(form, out, 0, out.length, params, unique, tokens);
+/// Arrays up to this long take less time as scalar calls than vectors take to start. Floats have more to set up.
+template <class Form, class Out>
+inline constexpr std::size_t longest_singly =
+    !is_law<Form> ? 18 : (std::is_same_v<Form, DecayForm<double>> ? 7 : 12) * (std::is_same_v<Out, float> ? 2 : 1);
+
+/// Each branch makes its own form, so that scalar calls work out only the constants that they read.
+template <class MakeForm, class Out, class N, class U, class D>
+DATAWALL_INLINE void evaluate_all(MakeForm make_form, Span<Out> out, N params, U unique, D tokens) {
+  if (out.length <= longest_singly<decltype(make_form()), Out>) {
+    evaluate_singly(make_form(), out, 0, out.length, params, unique, tokens);
   } else {
-    evaluate_many(Form<double>(form), out, params, unique, tokens);
+    evaluate_many(make_form(), out, params, unique, tokens);
   }
 }
 

@@ -7,7 +7,7 @@ template <std::size_t end, std::size_t first = 0, class X, class T>
 DATAWALL_KERNEL X terms(const T* c, const X& x) {
   if constexpr (first + 1 == end) {
     return X(c[first]);
-  } else if constexpr (std::is_same_v<X, T> && first + 2 < end) {
+  } else if constexpr (waits_on_latency && first + 2 < end) {
     return mul_add(terms<end, first + 2>(c, x), x * x, mul_add(x, c[first + 1], c[first]));
   } else {
     return in_step(mul_add(terms<end, first + 1>(c, x), x, c[first]));
@@ -16,11 +16,11 @@ DATAWALL_KERNEL X terms(const T* c, const X& x) {
 
 template <class X, class T, std::size_t size>
 DATAWALL_KERNEL X series(const T (&coefficients)[size], const X& x) {
-  return terms<(size < most_terms ? size : most_terms)>(coefficients, x);
+  return terms<(is_rough<X> ? 2 : size)>(coefficients, x);
 }
 
-/// x's exponent, and log2 of its mantissa.
-template <class X>
+/// x's exponent, and log2 of its mantissa. An `early` one is ready sooner, and may be out by 2e-5.
+template <bool early = false, class X>
 DATAWALL_KERNEL Log2<X> log2_of(const X& x) {
   using T = Element<X>;
   using Table = Tables<T, log_bits<T>>;
@@ -34,7 +34,8 @@ DATAWALL_KERNEL Log2<X> log2_of(const X& x) {
     constexpr T centre = 1 + T(0.5) / (1 << log_bits<T>);
     const Row<X> row = look_up(Table::log_rows, bits_of(x) >> shift);
     const X r = rounded(from_bits((bits_of(x) & within_row) | Layout<T>::one) - centre) * row.first;
-    return {exponent_of(x), mul_add(series(Table::log2_series, r), r, row.second)};
+    const X slope = early ? X(Table::log2_series[0]) : series(Table::log2_series, r);
+    return {exponent_of(x), mul_add(slope, r, row.second)};
   }
 }
 
@@ -109,7 +110,7 @@ DATAWALL_KERNEL X exp2_at_step(const X& shifted, const X& k, const X& f) {
     constexpr T lowest = Layout<T>::wide ? -1020 : -124;
     constexpr T highest = Layout<T>::wide ? 600 : 124;
     const X held = within(shifted, to_step<T> + lowest, to_step<T> + highest);
-    return exp2_at_step<false>(held, held - to_step<T>, f);
+    return in_octave(mantissa_at_step(shifted, f), held - to_step<T>, held);
   } else {
     return in_octave(mantissa_at_step(shifted, f), k, shifted);
   }
@@ -139,12 +140,19 @@ DATAWALL_KERNEL X exp2_of(const Log2<X>& log) {
 }
 
 /// exp2_of(times(log, exponent)) in fewer operations. Within 4 ULP for an exponent up to 1.
-template <class X, class T>
-DATAWALL_KERNEL X power_of(const Log2<X>& log, const Exponent<T>& exponent) {
-  const X shifted = rounded(mul_add(log.whole + log.part, exponent.value, to_step<T>));
+/// `guide` only picks the step, so it may be an early logarithm.
+template <class X, class Y>
+DATAWALL_KERNEL X power_of(const Log2<X>& log, const Log2<X>& guide, const Exponent<Y>& exponent) {
+  using T = Element<X>;
+  const X shifted = rounded(mul_add(guide.whole + guide.part, exponent.value, to_step<T>));
   const X k = rounded(shifted - to_step<T>);
   const X rest = mul_add(log.whole, exponent.tail, rounded(mul_sub(log.whole, exponent.head, k)));
   return exp2_at_step<powers_need_clamping>(shifted, k, mul_add(log.part, exponent.value, rounded(rest)));
+}
+
+template <class X, class T>
+DATAWALL_KERNEL X power_of(const Log2<X>& log, const Exponent<T>& exponent) {
+  return power_of(log, log, exponent);
 }
 
 /// sum + c x^p. It takes a quarter fewer operations than power_of, where a table of 8 floats is one register.
@@ -172,12 +180,12 @@ DATAWALL_KERNEL Decayed<X> decayed(const X& x) {
   const X shifted = rounded(mul_add(x, T(-log2e), to_step<T>));
   const X k = rounded(shifted - to_step<T>);
   const X r = rounded(mul_sub(k, T(-ln2), x));
-  const X slope = mul_add(series(Table::expm1_series, r), r, T(1));
+  const X bend = series(Table::expm1_series, r);
   if constexpr (exp_bits<T> == 0) {
-    return {octave_of(shifted), slope * r};
+    return {octave_of(shifted), mul_add(bend, r * r, r)};
   } else {
     const Row<X> row = look_up(Table::exp_rows, bits_of(shifted));
-    return {in_octave(row.first, k, shifted), mul_add(slope, r, row.second)};
+    return {in_octave(row.first, k, shifted), mul_add(bend, r * r, is_rough<X> ? r : r + row.second)};
   }
 }
 

@@ -22,6 +22,10 @@ struct Exponent {
   T value, head, tail;
 };
 
+/// Whether two terms of each series are enough, as for doubles whose result becomes a float.
+template <class X>
+inline constexpr bool is_rough = false;
+
 /// A count on the repetition curve: its fresh part, and R/R* for the rest.
 template <class X>
 struct Stretch {
@@ -86,7 +90,7 @@ struct ChinchillaForm {
   PowerTables<T> tables{};  ///< filled in only for lanes that tabulate powers
 };
 
-/// U_N = scale * U_D^power. It is `proportional` when alpha = beta; if not, only `log_scale` is set.
+/// U_N = scale * U_D^power. `scale` serves where that is `proportional`, and `log_scale` elsewhere.
 template <class T>
 struct Support {
   bool proportional;

@@ -97,7 +97,7 @@ void fill_grid(const Form& form, Span<const N> params, double unique, Span<const
           add_row(kernel, {terms, has_factors<Form> ? factors : nullptr, static_cast<T>(rows[i].term),
                            static_cast<T>(rows[i].factor), cells, width});
         } else {
-          evaluate_all(form, Span{cells, width}, widened(params[top + i]), unique,
+          evaluate_all([&] { return form; }, Span{cells, width}, widened(params[top + i]), unique,
                        Span{tokens.pointer + left, width});
         }
       }

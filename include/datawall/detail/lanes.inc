@@ -85,7 +85,7 @@ DATAWALL_KERNEL double sum_of(const Lanes<double, std::index_sequence<k...>>& x)
   return sum;
 }
 
-inline constexpr std::size_t most_terms = 99;
+inline constexpr bool waits_on_latency = false;
 template <class X>
 inline constexpr bool tabulates_powers = floats_tabulate_powers&& std::is_same_v<X, Lanes<float>>;
 inline constexpr bool powers_need_clamping = false;

@@ -39,10 +39,10 @@ DATAWALL_INLINE constexpr double if_less(double a, double b, double then, double
   return a < b ? then : otherwise;
 }
 
-/// x, clamped. It is nearly always inside, and a branch keeps the test off the critical path.
+/// For numbers above 0. Compared as doubles, g++ would branch.
 DATAWALL_INLINE constexpr double within(double x, double low, double high) {
-  if (DATAWALL_LIKELY(is_within(x, low, high))) return x;
-  return rounded(x < low ? low : high);
+  const std::uint64_t capped = bits_of(x) < bits_of(high) ? bits_of(x) : bits_of(high);
+  return from_bits(capped > bits_of(low) ? capped : bits_of(low));
 }
 
 /// min(a / b, cap), which constant evaluation must not let overflow.
@@ -67,41 +67,22 @@ void pick();  // only such lanes have it
 /// Vector callers keep their powers in range. A scalar may be anything, so every power is clamped.
 inline constexpr bool powers_need_clamping = true;
 
+inline constexpr bool waits_on_latency = true;
+
 #define DATAWALL_TARGET
 #define DATAWALL_KERNEL DATAWALL_INLINE constexpr
-namespace full {
-inline constexpr std::size_t most_terms = 99;
 #include "formulas.inc"
-}  // namespace full
-
-/// Two terms of each series are enough for a result that becomes a float.
-namespace rough {
-inline constexpr std::size_t most_terms = 2;
-#include "formulas.inc"
-}  // namespace rough
 #undef DATAWALL_TARGET
 #undef DATAWALL_KERNEL
 
-using namespace full;
-
 /// A formula's value, with the work along the way.
-template <class Result = double, class Form>
+template <class Form>
 DATAWALL_INLINE constexpr auto worked(const Form& form, double params, double unique, double tokens) {
-  if constexpr (std::is_same_v<Result, float>) {
-    return rough::in_turn(form, Inputs<double>{params, unique, tokens});
-  } else {
-    return full::in_turn(form, Inputs<double>{params, unique, tokens});
-  }
+  return in_turn(form, Inputs<double>{params, unique, tokens});
 }
 
-template <class Result = double, class Form>
-DATAWALL_INLINE constexpr double evaluate(const Form& form, double params, double unique, double tokens) {
-  return worked<Result>(form, params, unique, tokens).value;
-}
-
-template <class Result = double, class Form>
-DATAWALL_INLINE constexpr double evaluate(const Form& form, double unique, double total) {
-  return evaluate<Result>(form, 0, unique, total);
+DATAWALL_INLINE constexpr double supported_params(const Support<double>& support, double seen) {
+  return support.proportional ? seen * support.scale : supported_params(support, log2_of(seen));
 }
 
 }  // namespace scalar
