@@ -79,10 +79,12 @@ void call_singly(const peers::Problem& problem, peers::Arrays<T> at) {
   const double decay = problem.decay.data_decay;
   switch (problem.formula) {
     case peers::Formula::effective:
-      for (std::size_t i = 0; i < at.size; ++i) at.out[i] = dw::effective_tokens(at.unique[i], at.tokens[i], decay);
+      for (std::size_t i = 0; i < at.size; ++i)
+        at.out[i] = dw::effective_tokens(at.unique[i], at.tokens[i], decay);
       return;
     case peers::Formula::marginal:
-      for (std::size_t i = 0; i < at.size; ++i) at.out[i] = dw::marginal_value(at.unique[i], at.tokens[i], decay);
+      for (std::size_t i = 0; i < at.size; ++i)
+        at.out[i] = dw::marginal_value(at.unique[i], at.tokens[i], decay);
       return;
     case peers::Formula::chinchilla:
       return call_loss(problem.decay.chinchilla, at);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch.hpp"
+#include "cling.hpp"
 #include "fit.hpp"
 #include "law.hpp"
 #include "mix.hpp"

@@ -74,8 +74,10 @@ DATAWALL_INLINE constexpr void check(const Chinchilla& law, Rules& rules) {
 
 DATAWALL_INLINE constexpr void check(const DecayLaw& law, Rules& rules) {
   check(law.chinchilla, rules);
-  rules.require(is_positive(law.data_decay), "data_decay must be above 0, or no_decay, not {}", law.data_decay);
-  rules.require(is_positive(law.param_decay), "param_decay must be above 0, or no_decay, not {}", law.param_decay);
+  rules.require(is_positive(law.data_decay), "data_decay must be above 0, or no_decay, not {}",
+                law.data_decay);
+  rules.require(is_positive(law.param_decay), "param_decay must be above 0, or no_decay, not {}",
+                law.param_decay);
 }
 
 DATAWALL_INLINE constexpr void check(const OverfitLaw& law, Rules& rules) {
@@ -84,7 +86,7 @@ DATAWALL_INLINE constexpr void check(const OverfitLaw& law, Rules& rules) {
   rules.require(is_exponent(law.delta), "delta must be finite and above 0 (1e-6 to 100), not {}", law.delta);
   rules.require(is_exponent(law.kappa), "kappa must be finite and above 0 (1e-6 to 100), not {}", law.kappa);
   rules.require(is_within(law.gamma, 0, 100) || is_zero(law.gamma),
-          "gamma must be finite and 0 or more (at most 100), not {}", law.gamma);
+                "gamma must be finite and 0 or more (at most 100), not {}", law.gamma);
 }
 
 template <class Law>
@@ -112,10 +114,13 @@ DATAWALL_INLINE constexpr DecayForm<double> unchecked_form(const DecayLaw& law) 
 }
 
 DATAWALL_INLINE constexpr OverfitForm<double> unchecked_form(const OverfitLaw& law) {
-  OverfitForm<double> form{unchecked_form(law.chinchilla), false, law.P, scalar::log2_of(law.P),
-          exponent(law.delta),
-          exponent(law.kappa),
-          product(-law.kappa, law.gamma)};
+  OverfitForm<double> form{unchecked_form(law.chinchilla),
+                           false,
+                           law.P,
+                           scalar::log2_of(law.P),
+                           exponent(law.delta),
+                           exponent(law.kappa),
+                           product(-law.kappa, law.gamma)};
   form.linear = law.P < DBL_MIN || (law.delta == 1 && law.kappa == 1 && law.gamma == 1);
   return form;
 }
@@ -128,6 +133,11 @@ DATAWALL_INLINE constexpr auto form_of(const Law& law) {
   const auto form = unchecked_form(law);
   if (!DATAWALL_LIKELY(valid)) is_valid(law, true);
   return form;
+}
+
+template <class Law, class T>
+DATAWALL_ENTRY constexpr T loss_of(const Law& law, T params, T unique, T tokens) {
+  return value_at<T>(no_index, form_of(law), params, unique, tokens);
 }
 
 constexpr const Chinchilla& base_of(const Chinchilla& law) { return law; }
@@ -147,18 +157,20 @@ DATAWALL_END_DETAIL
 DATAWALL_BEGIN
 
 /// The loss of a run under a Chinchilla, a DecayLaw or an OverfitLaw. Within 8 ULP for the first two, with
-/// alpha and beta up to 1; docs/accuracy.md has the rest.
+/// alpha and beta up to 1; docs/speed.md has the rest.
 template <class Law, class T = double>
 DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<T> loss(const Law& law, const BasicRun<T>& run) {
-  return detail::value_at<detail::Real<T>>(detail::no_index, detail::form_of(law), run.params,
-                                           run.unique_tokens, run.tokens);
+  using R = detail::Real<T>;
+  return detail::loss_of(law, detail::as_real<R>(run.params), detail::as_real<R>(run.unique_tokens),
+                         detail::as_real<R>(run.tokens));
 }
 
 /// E + A/N^alpha + B/D^beta. Pass effective_tokens(...) as `tokens` for the D' form.
 template <class N, class D>
 DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<N, D> chinchilla_loss(const Chinchilla& law,
                                                                                 N params, D tokens) {
-  return detail::value_at<detail::Real<N, D>>(detail::no_index, detail::form_of(law), params, 1.0F, tokens);
+  using R = detail::Real<N, D>;
+  return detail::loss_of(law, detail::as_real<R>(params), R{1}, detail::as_real<R>(tokens));
 }
 
 /// N': the parameters that count, once those beyond what the run's unique tokens support are discounted.

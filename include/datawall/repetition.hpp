@@ -35,9 +35,9 @@ constexpr std::optional<T> some(const T& value) {
   return std::optional<T>(std::in_place, Wrapped<T>{value});
 }
 
-template <template <class> class Form, class U, class D, class R>
-DATAWALL_INLINE constexpr Real<U, D> on_curve(U unique, D total, R decay) {
-  return value_at<Real<U, D>>(no_index, curve_form<Form>(widened(decay)), 0, unique, total);
+template <template <class> class Form, class T>
+DATAWALL_ENTRY constexpr T on_curve(T unique, T total, double decay) {
+  return value_at<T>(no_index, curve_form<Form>(decay), 0, unique, total);
 }
 
 DATAWALL_END_DETAIL
@@ -49,7 +49,9 @@ DATAWALL_BEGIN
 template <class U, class D, class R = double>
 DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<U, D> effective_tokens(U unique, D total,
                                                                                  R decay = default_decay) {
-  return detail::on_curve<detail::EffectiveForm>(unique, total, decay);
+  using T = detail::Real<U, D>;
+  return detail::on_curve<detail::EffectiveForm>(detail::as_real<T>(unique), detail::as_real<T>(total),
+                                                 detail::widened(decay));
 }
 
 /// dD'/dD = exp(-R/R*): what the next token is worth, as a fraction of a fresh one. 1 in the first epoch.
@@ -57,7 +59,9 @@ DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<U, D> effective_tokens
 template <class U, class D, class R = double>
 DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<U, D> marginal_value(U unique, D total,
                                                                                R decay = default_decay) {
-  return detail::on_curve<detail::MarginalForm>(unique, total, decay);
+  using T = detail::Real<U, D>;
+  return detail::on_curve<detail::MarginalForm>(detail::as_real<T>(unique), detail::as_real<T>(total),
+                                                detail::widened(decay));
 }
 
 /// D/U

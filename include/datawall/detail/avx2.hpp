@@ -32,7 +32,9 @@ DATAWALL_KERNEL Doubles vector_mul_add(Doubles a, Doubles b, Doubles c) { return
 DATAWALL_KERNEL Floats vector_mul_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 DATAWALL_KERNEL Doubles vector_lesser(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
 /// Float lanes compare only numbers of 0 or more. As integers, they leave the multipliers free.
-DATAWALL_KERNEL Floats vector_lesser(Floats a, Floats b) { return Floats(_mm256_min_epi32(__m256i(a), __m256i(b))); }
+DATAWALL_KERNEL Floats vector_lesser(Floats a, Floats b) {
+  return Floats(_mm256_min_epi32(__m256i(a), __m256i(b)));
+}
 DATAWALL_KERNEL Doubles vector_greater(Doubles a, Doubles b) { return _mm256_max_pd(a, b); }
 DATAWALL_KERNEL Floats vector_greater(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 DATAWALL_KERNEL Halves vector_greater(Halves a, Halves b) {

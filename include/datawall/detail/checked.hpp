@@ -114,13 +114,15 @@ DATAWALL_INLINE constexpr Result value_at(std::size_t index, const Form& form, N
   const auto d = conversion::saturated<double>(tokens);
   if constexpr (is_law<Form>) {
     const auto n = conversion::saturated<double>(params);
-    if (!DATAWALL_LIKELY(are_usual(params, unique, tokens))) u = check_run(widened(params), widened(unique), widened(tokens), index);
+    if (!DATAWALL_LIKELY(are_usual(params, unique, tokens)))
+      u = check_run(widened(params), widened(unique), widened(tokens), index);
     if constexpr (std::is_same_v<Form, DecayForm<double>>) check_support(form, lesser(u, d), index);
     const double loss = scalar::evaluate<Result>(form, n, u, d);
     if (DATAWALL_LIKELY(is_within(loss, 1e-200, 1e38))) return static_cast<Result>(loss);
     return narrowed<Result>(checked_loss(loss, index), index);
   } else {
-    if (DATAWALL_LIKELY(are_usual(unique, tokens))) return static_cast<Result>(scalar::evaluate<Result>(form, u, d));
+    if (DATAWALL_LIKELY(are_usual(unique, tokens)))
+      return static_cast<Result>(scalar::evaluate<Result>(form, u, d));
     return narrowed<Result>(odd_curve_value(index, form, widened(unique), widened(tokens)), index);
   }
 }

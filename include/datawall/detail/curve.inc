@@ -8,7 +8,8 @@ DATAWALL_KERNEL X reach_of(const Curve<T>& curve, const X& fresh) {
 
 /// Places `total` on the curve, where up to `available` is fresh. e^-40 is lost in any sum with 1.
 template <class X, class T>
-DATAWALL_KERNEL Stretch<X> stretch(const Curve<T>& curve, const X& available, const X& total, Element<X> most = 40) {
+DATAWALL_KERNEL Stretch<X> stretch(const Curve<T>& curve, const X& available, const X& total,
+                                   Element<X> most = 40) {
   const X fresh = lesser(available, total);
   return {fresh, capped_ratio(rounded(total - fresh), reach_of(curve, fresh), most)};
 }

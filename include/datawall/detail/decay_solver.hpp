@@ -22,7 +22,8 @@ constexpr Balance balance_of(const DecayForm<double>& form, const Limits& limits
   const double unique = lesser(limits.unique, most_count);
   check_support(form, unique, no_index);
   const double tokens = form.data.decays ? unique : beyond;
-  const double params = form.params.decays ? lesser(scalar::supported_params(form.support, unique), beyond) : beyond;
+  const double params =
+      form.params.decays ? lesser(scalar::supported_params(form.support, unique), beyond) : beyond;
   const double data_decay = clamped(form.data.decay, 1e-9, 1e9);
   const double param_decay = clamped(form.params.decay, 1e-9, 1e9);
   const double start = greater(params, least_count);

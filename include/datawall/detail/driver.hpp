@@ -127,10 +127,12 @@ void evaluate_many(const Form<double>& form, Span<Out> out, N params, U unique, 
   }
 }
 
-/// Arrays up to this long take less time as scalar calls than vectors take to start. Floats have more to set up.
+/// Arrays up to this long take less time as scalar calls than vectors take to start. Floats have more to set
+/// up.
 template <class Form, class Out>
 inline constexpr std::size_t longest_singly =
-    !is_law<Form> ? 18 : (std::is_same_v<Form, DecayForm<double>> ? 7 : 12) * (std::is_same_v<Out, float> ? 2 : 1);
+    !is_law<Form> ? 26
+                  : (std::is_same_v<Form, DecayForm<double>> ? 7 : 13) * (std::is_same_v<Out, float> ? 2 : 1);
 
 /// Each branch makes its own form, so that scalar calls work out only the constants that they read.
 template <class MakeForm, class Out, class N, class U, class D>

@@ -12,12 +12,14 @@ namespace scalar {
 
 template <class X>
 DATAWALL_INLINE double sum_of_terms(X counts, X coefficients, X value, X head, X tail) {
-  const X terms = power_of(log2_of(counts), log2_of<true>(counts), Exponent<X>{value, head, tail}) * coefficients;
+  const X terms =
+      power_of(log2_of(counts), log2_of<true>(counts), Exponent<X>{value, head, tail}) * coefficients;
   return terms.v[0] + terms.v[1];
 }
 
 template <class X>
-DATAWALL_INLINE double sum_of_decayed_terms(X counts, X coefficients, X value, X head, X tail, X available, X decays) {
+DATAWALL_INLINE double sum_of_decayed_terms(X counts, X coefficients, X value, X head, X tail, X available,
+                                            X decays) {
   const Curve<X> curves{decays, true};
   return sum_of_terms(effective(curves, stretch(curves, available, counts)), coefficients, value, head, tail);
 }
@@ -26,11 +28,13 @@ template <auto sum, class X, class... More>
 DATAWALL_INLINE double loss_by(const ChinchillaForm<double>& form, X counts, More... more) {
   const Exponent<double>& a = form.minus_alpha;
   const Exponent<double>& b = form.minus_beta;
-  return form.E + fastest<sum>(counts, X(form.A, form.B), X(a.value, b.value), X(a.head, b.head), X(a.tail, b.tail), more...);
+  return form.E + fastest<sum>(counts, X(form.A, form.B), X(a.value, b.value), X(a.head, b.head),
+                               X(a.tail, b.tail), more...);
 }
 
 template <class X>
-DATAWALL_INLINE double paired(const ChinchillaForm<double>& form, double params, double /*unique*/, double tokens) {
+DATAWALL_INLINE double paired(const ChinchillaForm<double>& form, double params, double /*unique*/,
+                              double tokens) {
   return loss_by<sum_of_terms<X>>(form, X(params, tokens));
 }
 
@@ -38,8 +42,10 @@ DATAWALL_INLINE double paired(const ChinchillaForm<double>& form, double params,
 template <class X>
 DATAWALL_INLINE double paired(const DecayForm<double>& form, double params, double unique, double tokens) {
   const double seen = lesser(unique, tokens);
-  const X available(form.params.decays ? supported_params(form.support, seen) : params, form.data.decays ? seen : tokens);
-  return loss_by<sum_of_decayed_terms<X>>(form.base, X(params, tokens), available, X(form.params.decay, form.data.decay));
+  const X available(form.params.decays ? supported_params(form.support, seen) : params,
+                    form.data.decays ? seen : tokens);
+  return loss_by<sum_of_decayed_terms<X>>(form.base, X(params, tokens), available,
+                                          X(form.params.decay, form.data.decay));
 }
 
 /// The compiler drops the rest of the work.

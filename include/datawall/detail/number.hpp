@@ -46,11 +46,21 @@ using Real = std::conditional_t<(std::is_same_v<Ts, float> && ...), float, doubl
 
 /// The double for a user's number. The largest float is float's `unlimited`.
 template <class T>
-constexpr double widened(T x) {
+DATAWALL_INLINE constexpr double widened(T x) {
   if constexpr (std::is_same_v<T, float>) {
     if (__builtin_bit_cast(std::uint32_t, x) == 0x7F7FFFFF) return unlimited;
   }
   return conversion::saturated<double>(x);
+}
+
+/// A user's number as the Real of its call.
+template <class R, class T>
+DATAWALL_INLINE constexpr R as_real(T x) {
+  if constexpr (std::is_same_v<R, T>) {
+    return x;
+  } else {
+    return widened(x);
+  }
 }
 
 template <class T>

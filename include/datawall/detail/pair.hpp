@@ -58,12 +58,16 @@ struct Pair {
   friend DATAWALL_INLINE Pair mul_sub(Pair a, Pair b, Pair c) { return a.v * b.v - c.v; }
   friend DATAWALL_INLINE Pair neg_mul_add(Pair a, Pair b, Pair c) { return c.v - a.v * b.v; }
   friend DATAWALL_INLINE Pair lesser(Pair a, Pair b) { return __builtin_ia32_minpd(a.v, b.v); }
-  friend DATAWALL_INLINE Pair within(Pair x, Pair low, Pair high) { return __builtin_ia32_maxpd(lesser(x, high).v, low.v); }
+  friend DATAWALL_INLINE Pair within(Pair x, Pair low, Pair high) {
+    return __builtin_ia32_maxpd(lesser(x, high).v, low.v);
+  }
   friend DATAWALL_INLINE Pair capped_ratio(Pair a, Pair b, Pair cap) { return lesser(a.v / b.v, cap); }
   friend DATAWALL_INLINE Pair rounded(Pair x) { return hidden_pair(x.v); }
   friend DATAWALL_INLINE Pair in_step(Pair x) { return x; }
   friend DATAWALL_INLINE Bits bits_of(Pair x) { return {reinterpret_cast<TwoWords>(x.v)}; }
-  friend DATAWALL_INLINE Pair exponent_of(Pair x) { return rounded(from_bits(bits_of(x) >> 52 | 0x4330000000000000) - (0x1p52 + 1023)); }
+  friend DATAWALL_INLINE Pair exponent_of(Pair x) {
+    return rounded(from_bits(bits_of(x) >> 52 | 0x4330000000000000) - (0x1p52 + 1023));
+  }
 };
 
 template <auto function, class... Arguments>

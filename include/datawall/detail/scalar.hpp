@@ -39,7 +39,7 @@ DATAWALL_INLINE constexpr double if_less(double a, double b, double then, double
   return a < b ? then : otherwise;
 }
 
-/// For numbers above 0. Compared as doubles, g++ would branch.
+/// For numbers of 0 or more. Compared as doubles, g++ would branch.
 DATAWALL_INLINE constexpr double within(double x, double low, double high) {
   const std::uint64_t capped = bits_of(x) < bits_of(high) ? bits_of(x) : bits_of(high);
   return from_bits(capped > bits_of(low) ? capped : bits_of(low));
