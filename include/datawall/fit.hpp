@@ -4,4 +4,5 @@
 #include "fit/bootstrap.hpp"
 #include "fit/comparison.hpp"
 #include "fit/fitting.hpp"
+#include "fit/r_squared.hpp"
 #include "fit/report.hpp"

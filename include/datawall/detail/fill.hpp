@@ -80,13 +80,13 @@ constexpr void fill(Ramps& ramps, double total, Amounts& amounts, bool ties_poss
   const bool tied = ties_possible && above.total() > total && above.total() > below.total();
   const double rest = greater(total - (tied ? below : above).total(), 0);
   for (std::size_t i = 0; i < ramps.size(); ++i) {
-    Ramp& item = ramps[i];
+    Ramp& one = ramps[i];
     if (tied) {
-      amounts[i] += item.below(level);
-      item = ramp(0, 0, item.size, item.above(level) - item.below(level), item.size);
+      amounts[i] += one.below(level);
+      one = ramp(0, 0, one.size, one.above(level) - one.below(level), one.size);
     } else {
-      amounts[i] += lesser(item.above(level) + (item.grows_at(level) ? rest * (item.rate / rate.total()) : 0),
-                           item.limit);
+      amounts[i] +=
+          lesser(one.above(level) + (one.grows_at(level) ? rest * (one.rate / rate.total()) : 0), one.limit);
     }
   }
   if (tied) fill(ramps, rest, amounts, false);

@@ -72,7 +72,11 @@ struct BalanceSweep {
   std::size_t count;
 };
 
-/// The constants of a law that a fit can move: E, A, B, alpha and beta, and then the law's own.
+/// The places of the constants that a fit can move: Chinchilla's five, and then the law's own.
+struct Field {
+  enum : std::size_t { E, A, B, alpha, beta, data_decay, param_decay, P = data_decay, delta, kappa, gamma };
+};
+
 template <class Form>
 inline constexpr std::size_t constants_in = 5;
 template <>

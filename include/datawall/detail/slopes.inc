@@ -5,11 +5,11 @@
 template <class X>
 DATAWALL_KERNEL void base_slopes(const ChinchillaForm<double>& form, const Work<X>& work, const X& loss,
                                  X* slope) {
-  slope[0] = form.E;
-  slope[1] = power_of(work.log_params, form.minus_alpha) * form.A;
-  slope[2] = loss - slope[0] - slope[1];
-  slope[3] = slope[1] * ln_of(work.log_params) * -1.0;
-  slope[4] = slope[2] * ln_of(work.log_tokens) * -1.0;
+  slope[Field::E] = form.E;
+  slope[Field::A] = power_of(work.log_params, form.minus_alpha) * form.A;
+  slope[Field::B] = loss - slope[Field::E] - slope[Field::A];
+  slope[Field::alpha] = slope[Field::A] * ln_of(work.log_params) * -1.0;
+  slope[Field::beta] = slope[Field::B] * ln_of(work.log_tokens) * -1.0;
 }
 
 template <class X>
@@ -33,15 +33,15 @@ DATAWALL_KERNEL void slopes(const DecayForm<double>& form, const InTurn<X>& at, 
   const double beta = -form.base.minus_beta.value;
   base_slopes(form.base, work, at.value, slope);
   const Row<X> model = elasticities(form.params, work.model, work.params);
-  slope[5] = elasticities(form.data, work.data, work.tokens).first * slope[2] * -beta;
-  slope[6] = model.first * slope[1] * -alpha;
+  slope[Field::data_decay] = elasticities(form.data, work.data, work.tokens).first * slope[Field::B] * -beta;
+  slope[Field::param_decay] = model.first * slope[Field::A] * -alpha;
   if (!form.params.decays) return;
   // alpha ln U_N = ln(alpha A / beta B) + beta ln U_D
-  const X by_support = model.second * slope[1];
-  slope[1] = slope[1] - by_support;
-  slope[2] = slope[2] + by_support;
-  slope[3] = slope[3] + by_support * (ln_of(work.model.fresh) - 1 / alpha);
-  slope[4] = slope[4] - by_support * (ln_of(work.data.fresh) - 1 / beta);
+  const X by_support = model.second * slope[Field::A];
+  slope[Field::A] = slope[Field::A] - by_support;
+  slope[Field::B] = slope[Field::B] + by_support;
+  slope[Field::alpha] = slope[Field::alpha] + by_support * (ln_of(work.model.fresh) - 1 / alpha);
+  slope[Field::beta] = slope[Field::beta] - by_support * (ln_of(work.data.fresh) - 1 / beta);
 }
 
 template <class X>
@@ -49,11 +49,11 @@ DATAWALL_KERNEL void slopes(const OverfitForm<double>& form, const InTurn<X>& at
   const Work<X>& work = at.work;
   const X log_unique = ln_of(work.data.fresh);
   base_slopes(form.base, work, at.value - work.penalty, slope);
-  slope[5] = work.penalty;
-  slope[6] = work.penalty * ln_of(greater(work.repeats, DBL_MIN));
-  slope[7] = work.penalty *
-             mul_add(log_unique, form.minus_kappa_gamma.value / form.kappa.value, ln_of(work.log_params));
-  slope[8] = work.penalty * log_unique * -form.kappa.value;
+  slope[Field::P] = work.penalty;
+  slope[Field::delta] = work.penalty * ln_of(greater(work.repeats, DBL_MIN));
+  slope[Field::kappa] = work.penalty * mul_add(log_unique, form.minus_kappa_gamma.value / form.kappa.value,
+                                               ln_of(work.log_params));
+  slope[Field::gamma] = work.penalty * log_unique * -form.kappa.value;
 }
 
 template <class Form>

@@ -40,7 +40,7 @@ template <class Result>
 auto law_in(const Result& result) -> decltype(result.law) {
   return result.law;
 }
-template <class Law, class = decltype(form_of(std::declval<Law>()))>
+template <class Law, class = decltype(unchecked_form(std::declval<Law>()))>
 Law law_in(const Law& law) {
   return law;
 }

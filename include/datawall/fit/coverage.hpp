@@ -28,18 +28,21 @@ void check_coverage(const std::vector<Observation>& rows, Descent<Law>& descent)
         std::count_if(constants.begin(), constants.end(), [&](std::size_t i) { return free[i]; }));
   };
   require(!rows.empty(), "too few runs: there are none");
-  if constexpr (size_of < Law >> 5) {
+  if constexpr (!std::is_same_v<Law, Chinchilla>) {
     const auto repeating = [&](auto of) {
       return variety(rows, 2,
                      [&](const Run& run) { return run.tokens > 1.01 * run.unique_tokens ? of(run) : 0; });
     };
     const double epoch_counts = repeating([](const Run& run) { return run.tokens / run.unique_tokens; });
-    require(!free[5] || epoch_counts > 0,
+    constexpr std::size_t cost = std::is_same_v<Law, DecayLaw> ? Field::data_decay : Field::P;
+    require(!free[cost] || epoch_counts > 0,
             "no run repeats its data, so nothing determines the cost of repetition");
     if constexpr (std::is_same_v<Law, OverfitLaw>) {
-      if (epoch_counts < 2) free[6] = free[6] && !free[5];
-      if (repeating([](const Run& run) { return run.params; }) < 2) free[7] = free[7] && !free[5];
-      if (repeating([](const Run& run) { return run.unique_tokens; }) < 2) free[8] = free[8] && !free[5];
+      if (epoch_counts < 2) free[Field::delta] = free[Field::delta] && !free[Field::P];
+      if (repeating([](const Run& run) { return run.params; }) < 2)
+        free[Field::kappa] = free[Field::kappa] && !free[Field::P];
+      if (repeating([](const Run& run) { return run.unique_tokens; }) < 2)
+        free[Field::gamma] = free[Field::gamma] && !free[Field::P];
     }
   }
 
@@ -51,19 +54,20 @@ void check_coverage(const std::vector<Observation>& rows, Descent<Law>& descent)
           moving, moving + 1, different);
 
   // A term needs a level for each of its free constants, and one more to tell it from E.
-  const double shared = descent.tied ? count({3}) : 0;
-  const double for_model = count({1, 3}) - shared;
-  const double for_data = count({2, 4});
+  const double shared = descent.tied ? count({Field::alpha}) : 0;
+  const double for_model = count({Field::A, Field::alpha}) - shared;
+  const double for_data = count({Field::B, Field::beta});
+  const double for_floor = count({Field::E});
   const double sizes = variety(rows, 3, [](const Run& run) { return run.params; });
   const double lengths = variety(rows, 3, [](const Run& run) { return run.tokens; });
-  require(for_model == 0 || sizes >= for_model + count({0}),
-          "too few model sizes: the runs have {}, and need at least {}", sizes, for_model + count({0}));
-  require(for_data == 0 || lengths >= for_data + count({0}),
-          "too few token counts: the runs have {}, and need at least {}", lengths, for_data + count({0}));
-  require(
-      !free[1] || !free[2] || variety(rows, 2, [](const Run& run) { return run.tokens / run.params; }) > 1,
-      "every run has {} tokens per parameter, so nothing tells the effect of size from that of data",
-      rows[0].run.tokens / rows[0].run.params);
+  require(for_model == 0 || sizes >= for_model + for_floor,
+          "too few model sizes: the runs have {}, and need at least {}", sizes, for_model + for_floor);
+  require(for_data == 0 || lengths >= for_data + for_floor,
+          "too few token counts: the runs have {}, and need at least {}", lengths, for_data + for_floor);
+  require(!free[Field::A] || !free[Field::B] ||
+              variety(rows, 2, [](const Run& run) { return run.tokens / run.params; }) > 1,
+          "every run has {} tokens per parameter, so nothing tells the effect of size from that of data",
+          rows[0].run.tokens / rows[0].run.params);
 }
 
 DATAWALL_END_DETAIL

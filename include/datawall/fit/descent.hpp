@@ -20,7 +20,6 @@ struct Minimum {
 template <class Law>
 struct Descent {
   static constexpr std::size_t size = size_of<Law>;
-  static constexpr std::size_t alpha = 3, beta = 4;
   using Vector = std::array<double, size>;
   using Matrix = std::array<Vector, size>;
 
@@ -39,21 +38,21 @@ struct Descent {
       *constants[i] = clamped(range(i).logarithmic ? from * exp_of(step[i]) : from + step[i], range(i).low,
                               range(i).high);
     }
-    if (tied) *constants[beta] = *constants[alpha];
+    if (tied) *constants[Field::beta] = *constants[Field::alpha];
     return law;
   }
 
-  /// The rows of the result give a step's effect on the logarithm of item term, at the middle of the runs.
+  /// The rows of the result give a step's effect on the logarithm of each term, at the middle of the runs.
   /// Steps are measured by that: A and alpha move together along a narrow valley.
   Matrix effects([[maybe_unused]] const Law& law) const {
     Matrix rows{};
     for (std::size_t i = 0; i < size; ++i) rows[i][i] = range(i).logarithmic ? 1 : 3;
-    rows[1][alpha] = -centre.params;
-    rows[2][beta] = -centre.tokens;
+    rows[Field::A][Field::alpha] = -centre.params;
+    rows[Field::B][Field::beta] = -centre.tokens;
     if constexpr (std::is_same_v<Law, OverfitLaw>) {
-      rows[5][6] = centre.repeats;
-      rows[5][7] = centre.repeated_params - law.gamma * centre.repeated_unique;
-      rows[5][8] = -law.kappa * centre.repeated_unique;
+      rows[Field::P][Field::delta] = centre.repeats;
+      rows[Field::P][Field::kappa] = centre.repeated_params - law.gamma * centre.repeated_unique;
+      rows[Field::P][Field::gamma] = -law.kappa * centre.repeated_unique;
     }
     return rows;
   }
@@ -86,8 +85,8 @@ struct Descent {
   std::optional<Step> step_from(const Law& law, const Sums<size>& sums, double damping,
                                 double longest) const {
     const Matrix rows = effects(law);
-    const double stiffness =
-        1e-3 * damping * (sums.inner[1][1] + sums.outer[1][1] + sums.inner[2][2] + sums.outer[2][2]) + 1e-100;
+    const auto curvature = [&](std::size_t i) { return sums.inner[i][i] + sums.outer[i][i]; };
+    const double stiffness = 1e-3 * damping * (curvature(Field::A) + curvature(Field::B)) + 1e-100;
     Matrix matrix;
     Vector downhill;
     for (std::size_t a = 0; a < size; ++a) {
@@ -99,9 +98,9 @@ struct Descent {
       }
     }
     if (tied) {
-      downhill[alpha] += downhill[beta];
-      for (std::size_t i = 0; i < size; ++i) matrix[alpha][i] += matrix[beta][i];
-      for (std::size_t i = 0; i < size; ++i) matrix[i][alpha] += matrix[i][beta];
+      downhill[Field::alpha] += downhill[Field::beta];
+      for (std::size_t i = 0; i < size; ++i) matrix[Field::alpha][i] += matrix[Field::beta][i];
+      for (std::size_t i = 0; i < size; ++i) matrix[i][Field::alpha] += matrix[i][Field::beta];
     }
     const auto pin = [&](std::size_t i) {
       for (std::size_t j = 0; j < size; ++j) matrix[i][j] = matrix[j][i] = i == j ? 1 : 0;
@@ -111,7 +110,7 @@ struct Descent {
       if (!free[i]) pin(i);
     }
     Step step{};
-    for (bool blocked = true; blocked;) {  // item round pins one more constant at the end of its range
+    for (bool blocked = true; blocked;) {  // each round pins one more constant at the end of its range
       step.by = downhill;
       if (!solve(matrix, step.by)) return std::nullopt;
       blocked = false;
@@ -121,7 +120,7 @@ struct Descent {
         if (blocked) pin(i);
       }
     }
-    if (tied) step.by[beta] = step.by[alpha];
+    if (tied) step.by[Field::beta] = step.by[Field::alpha];
     double shrink = 1;
     for (std::size_t i = 0; i < size; ++i) {
       double effect = 0;
@@ -129,7 +128,7 @@ struct Descent {
       if (magnitude(effect) * shrink > longest) shrink = longest / magnitude(effect);
       step.promise += downhill[i] * step.by[i];
     }
-    for (double& item : step.by) item *= shrink;
+    for (double& change : step.by) change *= shrink;
     step.promise *= shrink;
     return step;
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "coverage.hpp"
+#include "r_squared.hpp"
 #include "search.hpp"
 
 namespace datawall {
@@ -43,15 +44,16 @@ struct Fitting {
       : rows(sorted(given)), descent{Centre(rows), {}, options.tied}, start(from) {
     auto held = options.held;
     if (options.tied) {
-      require(!held[3] || !held[4] || bits_of(*held[3]) == bits_of(*held[4]),
-              "alpha is tied to beta, but they are held at {} and {}", held[3].value_or(0),
-              held[4].value_or(0));
-      if (!held[3]) held[3] = held[4];
+      std::optional<double>& alpha = held[Field::alpha];
+      const std::optional<double>& beta = held[Field::beta];
+      require(!alpha || !beta || bits_of(*alpha) == bits_of(*beta),
+              "alpha is tied to beta, but they are held at {} and {}", alpha.value_or(0), beta.value_or(0));
+      if (!alpha) alpha = beta;
     }
     for (std::size_t i = 0; i < size_of<Law>; ++i) {
       const std::optional<double> value = std::exchange(held[constant_at<Law>(i)], std::nullopt);
       if (value) *constants_of(start)[i] = *value;
-      wanted[i] = !value && !(options.tied && i == 4);
+      wanted[i] = !value && !(options.tied && i == Field::beta);
     }
     require(std::none_of(held.begin(), held.end(), [](const auto& value) { return value.has_value(); }),
             "a held constant is not one of this law's");
@@ -65,18 +67,15 @@ struct Fitting {
 template <class Law>
 void score(Fit<Law>& fit, Span<const Observation> given) {
   const auto form = form_of(fit.law);
-  double mean = 0;
-  for (const Observation& row : given) mean += row.loss / static_cast<double>(given.length);
-  double unexplained = 0;
-  double spread = 0;
+  std::vector<double> predicted(given.length);
+  std::vector<double> observed(given.length);
   for (std::size_t i = 0; i < given.length; ++i) {
-    const auto& [run, observed] = given[i];
-    const auto predicted = value_at<double>(i, form, run.params, run.unique_tokens, run.tokens);
-    fit.residuals.push_back(ln(predicted / observed));
-    unexplained += (predicted - observed) * (predicted - observed);
-    spread += (observed - mean) * (observed - mean);
+    const Run& run = given[i].run;
+    predicted[i] = value_at<double>(i, form, run.params, run.unique_tokens, run.tokens);
+    observed[i] = given[i].loss;
+    fit.residuals.push_back(ln(predicted[i] / observed[i]));
   }
-  fit.r_squared = spread > 1e-24 * mean * mean ? 1 - unexplained / spread : 0;
+  fit.r_squared = r_squared(predicted, observed).value_or(0);
 }
 
 /// With no `start`, the search is global.
@@ -91,28 +90,24 @@ Fit<Law> fitted(Span<const Observation> given, const FitOptions& options, const 
     minima = {problem.descent.from(problem.start, all, fine_tolerance, published_huber, 0.1)};
   } else {
     // An odd stride does not lock onto the period of a grid of runs as easily.
-    minima =
-        search(problem.descent, problem.start, Sample(problem.rows, problem.rows.size() / 1500 * 2 + 1), all);
+    const std::size_t stride = problem.rows.size() / 1500 * 2 + 1;
+    minima = stride == 1 ? search(problem.descent, problem.start, all, all)
+                         : search(problem.descent, problem.start, Sample(problem.rows, stride), all);
   }
   require(is_finite(minima.front().objective), "the law gives these runs no finite loss");
 
-  std::vector<std::pair<Minimum<Law>, Descent<Law>>> settled;
-  for (const Minimum<Law>& minimum : minima) {
-    Descent<Law> descent = problem.descent;
-    const Minimum<Law> found = with_runaways_settled(descent, all, minimum);
-    settled.emplace_back(found, descent);
-  }
-  std::stable_sort(settled.begin(), settled.end(),
-                   [](const auto& a, const auto& b) { return is_lower(a.first, b.first); });
+  std::vector<Settled<Law>> settled;
+  settled.reserve(minima.size());
+  for (const Minimum<Law>& minimum : minima)
+    settled.push_back(with_runaways_settled(problem.descent, all, minimum));
+  std::stable_sort(settled.begin(), settled.end(), is_lower<Law>);
 
-  const Minimum<Law>& best = settled.front().first;
+  const Settled<Law>& best = settled.front();
   Fit<Law> fit{best.law, best.objective, 0, {}, best.converged, {}, {}, options};
   for (std::size_t i = 0; i < size_of<Law>; ++i) {
-    if (problem.wanted[i] && !settled.front().second.free[i])
-      fit.unidentified.emplace_back(Descent<Law>::range(i).name);
+    if (problem.wanted[i] && !best.free[i]) fit.unidentified.emplace_back(Descent<Law>::range(i).name);
   }
-  for (const auto& candidate : settled) {
-    const Minimum<Law>& other = candidate.first;
+  for (const Minimum<Law>& other : settled) {
     const auto is_other = [&](const Rival<Law>& rival) { return differs(rival.law, other.law); };
     if (other.objective > best.objective * rival_factor || !differs(best.law, other.law)) continue;
     if (std::all_of(fit.rivals.begin(), fit.rivals.end(), is_other))

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "../detail/jobs.hpp"
 #include "../detail/ranges.hpp"
 #include "../law.hpp"
 
@@ -89,12 +90,19 @@ inline constexpr std::size_t size_of = std::tuple_size_v<decltype(constants_of(s
 /// The Constant, as a number, of a law's i-th field.
 template <class Law>
 constexpr std::size_t constant_at(std::size_t i) {
-  return std::is_same_v<Law, OverfitLaw> && i >= 5 ? i + 2 : i;
+  return std::is_same_v<Law, OverfitLaw> && i >= Field::P
+             ? i - Field::P + static_cast<std::size_t>(Constant::P)
+             : i;
 }
 
 template <class Law>
 double value_of(Law law, std::size_t i) {
   return *constants_of(law)[i];
+}
+
+inline double checked_observed(double loss, std::size_t index) {
+  require_at(index, is_count(loss), "an observed loss must be finite and above 0, not {}", loss);
+  return loss;
 }
 
 template <class Observations>
@@ -103,8 +111,7 @@ Span<const Observation> checked_observations(const Observations& given) {
   const Span<const Observation> observations{range.pointer, range.length};
   for (std::size_t i = 0; i < observations.length; ++i) {
     static_cast<void>(checked(observations[i].run, i));
-    require_at(i, is_count(observations[i].loss), "an observed loss must be finite and above 0, not {}",
-               observations[i].loss);
+    checked_observed(observations[i].loss, i);
   }
   return observations;
 }

@@ -30,23 +30,24 @@ Law random_start(const Descent<Law>& descent, Law law, Random& random) {
     if (descent.free[i]) *constants[i] = clamped(value, descent.range(i).low, descent.range(i).high);
     return *constants[i];
   };
-  const double alpha = set(3, exp_of(random.between(-2, 0)));
-  if (descent.tied) *constants[4] = alpha;
-  const double beta = set(4, exp_of(random.between(-2, 0)));
+  const double alpha = set(Field::alpha, exp_of(random.between(-2, 0)));
+  if (descent.tied) *constants[Field::beta] = alpha;
+  const double beta = set(Field::beta, exp_of(random.between(-2, 0)));
   const double loss = exp_of(centre.loss);
   const double reducible =
-      greater(loss - set(0, exp_of(centre.least_loss) * random.between(0.2, 0.95)), 0.01 * loss);
+      greater(loss - set(Field::E, exp_of(centre.least_loss) * random.between(0.2, 0.95)), 0.01 * loss);
   const double share = random.between(0.1, 0.9);
-  set(1, share * reducible * exp_of(alpha * centre.params));
-  set(2, (1 - share) * reducible * exp_of(beta * centre.tokens));
+  set(Field::A, share * reducible * exp_of(alpha * centre.params));
+  set(Field::B, (1 - share) * reducible * exp_of(beta * centre.tokens));
   if constexpr (std::is_same_v<Law, DecayLaw>) {
-    set(5, exp_of(random.between(-1, 6)));
-    set(6, exp_of(random.between(-1, 6)));
+    set(Field::data_decay, exp_of(random.between(-1, 6)));
+    set(Field::param_decay, exp_of(random.between(-1, 6)));
   } else if constexpr (std::is_same_v<Law, OverfitLaw>) {
-    const double delta = set(6, random.between(0.3, 2));
-    const double kappa = set(7, random.between(0.3, 2));
-    const double size = centre.repeated_params - set(8, random.between(0.3, 1.5)) * centre.repeated_unique;
-    set(5, loss * exp_of(random.between(-8, -2) - delta * centre.repeats - kappa * size));
+    const double delta = set(Field::delta, random.between(0.3, 2));
+    const double kappa = set(Field::kappa, random.between(0.3, 2));
+    const double size =
+        centre.repeated_params - set(Field::gamma, random.between(0.3, 1.5)) * centre.repeated_unique;
+    set(Field::P, loss * exp_of(random.between(-8, -2) - delta * centre.repeats - kappa * size));
   }
   return law;
 }
@@ -74,7 +75,7 @@ bool differs(const Law& a, const Law& b) {
   for (std::size_t i = 0; i < size_of<Law>; ++i) {
     const double x = value_of(a, i);
     const double y = value_of(b, i);
-    if (magnitude(x - y) > (i == 1 || i == 2 ? 0.25 : 0.05) * greater(x, y)) return true;
+    if (magnitude(x - y) > (i == Field::A || i == Field::B ? 0.25 : 0.05) * greater(x, y)) return true;
   }
   return false;
 }
@@ -84,9 +85,15 @@ inline constexpr double fine_tolerance = 1e-13;
 /// Minima within this factor of the lowest are its rivals.
 inline constexpr double rival_factor = 1.01;
 
+/// A minimum, and the constants that did not run off on the way to it.
+template <class Law>
+struct Settled : Minimum<Law> {
+  std::array<bool, size_of<Law>> free;
+};
+
 /// Sends each constant to an end of its range if that is no worse, and descends again with it held there.
 template <class Law>
-Minimum<Law> with_runaways_settled(Descent<Law>& descent, const Sample& sample, Minimum<Law> minimum) {
+Settled<Law> with_runaways_settled(Descent<Law> descent, const Sample& sample, Minimum<Law> minimum) {
   for (std::size_t i = 0; i < size_of<Law>; ++i) {
     const Range& range = descent.range(i);
     for (const double end : {range.at_high, range.at_low}) {
@@ -94,24 +101,23 @@ Minimum<Law> with_runaways_settled(Descent<Law>& descent, const Sample& sample, 
       Law law = minimum.law;
       *constants_of(law)[i] = end;
       law = descent.moved(law, {});
-      if (!sample.admits(law) ||
-          !(sample.sums(law, published_huber).objective <= minimum.objective * (1 + 1e-9) + 1e-28))
-        continue;
+      if (!sample.admits(law)) continue;
+      const double at_end = sample.sums(law, published_huber).objective;
+      if (!(at_end <= minimum.objective * (1 + 1e-9) + 1e-28)) continue;
       descent.free[i] = false;
       // One that has no effect at all keeps its value.
-      const bool matters =
-          sample.sums(minimum.law, published_huber).objective != sample.sums(law, published_huber).objective;
-      if (matters || range.logarithmic) minimum = descent.from(law, sample, fine_tolerance);
+      if (at_end != minimum.objective || range.logarithmic)
+        minimum = descent.from(law, sample, fine_tolerance);
     }
   }
-  return minimum;
+  return {minimum, descent.free};
 }
 
 /// Distinct minima, the lowest first. `few` is a part of the runs, on which the starts are tried.
 template <class Law>
 std::vector<Minimum<Law>> search(const Descent<Law>& descent, const Law& held, const Sample& few,
                                  const Sample& all) {
-  constexpr int starts = size_of<Law> == 5 ? 12 : 96;
+  constexpr int starts = std::is_same_v<Law, Chinchilla> ? 12 : 96;
   Random random(0);
   std::vector<Minimum<Law>> rough;
   for (int i = 0; i < starts; ++i) {
@@ -121,7 +127,7 @@ std::vector<Minimum<Law>> search(const Descent<Law>& descent, const Law& held, c
     rough.push_back(descent.from(start, few, rough_tolerance));
   }
   // Then from the best so far, with about half of its constants drawn again.
-  for (int i = 0; i < (size_of<Law> == 5 ? 0 : 64); ++i) {
+  for (int i = 0; i < (std::is_same_v<Law, Chinchilla> ? 0 : 64); ++i) {
     const Law best = std::min_element(rough.begin(), rough.end(), is_lower<Law>)->law;
     Descent<Law> some = descent;
     for (bool& free : some.free) free = free && random.between(0, 1) < 0.5;
