@@ -13,6 +13,8 @@ function(datawall_peer name source)
   target_link_libraries(peer_${name} PRIVATE datawall::datawall datawall_xsimd datawall_boost)
   target_compile_definitions(peer_${name} PRIVATE PEER=${name})
   target_compile_options(peer_${name} PRIVATE -O3 ${ARGN})
+  # g++ 12 warns about its own AVX-512 intrinsics.
+  target_compile_options(peer_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
   target_link_libraries(ratios PRIVATE peer_${name})
 endfunction()
 

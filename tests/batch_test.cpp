@@ -170,18 +170,52 @@ TEST_CASE("lengths, overlaps and the law are checked before anything is written"
   CHECK(out == given);
 }
 
-TEST_CASE("steep float powers are right in every octave") {
-  testing::on_every_path([](const char* path) {
-    std::vector<float> out(40);
-    for (const double steepness : {1.0, 1.2, 1.5, 2.0}) {
+TEMPLATE_TEST_CASE("powers are right in every octave, at every step of the mantissa", "", float, double) {
+  const int octaves = sizeof(TestType) == 8 ? 165 : 110;
+  testing::on_every_path([&](const char* path) {
+    std::vector<TestType> sizes(64);
+    std::vector<TestType> out(64);
+    for (const double steepness : {1e-6, 0.35, 1.0, 1.2, 1.5, 2.0, 2.5}) {
       const dw::Chinchilla law{0, 1e-3, 1e-3, steepness, steepness};
-      for (int octave = 0; octave * steepness < 110; ++octave) {
+      for (int octave = -20; octave < octaves && (sizeof(TestType) == 8 || octave * steepness < 110);
+           ++octave) {
         CAPTURE(path, steepness, octave);
-        const float count = std::ldexp(1.3F, octave);
-        dw::batch::loss(law, count, count, count, out);
-        CHECK(oracle::ulps(out[0], oracle::loss(law, count, count, count)) <= 8 * steepness);
+        for (std::size_t i = 0; i < 64; ++i) sizes[i] = std::ldexp(TestType(64 + i), octave - 6);
+        dw::batch::loss(law, sizes, sizes, sizes, out);
+        CHECK(worst(out, [&](std::size_t i) { return oracle::loss(law, sizes[i], sizes[i], sizes[i]); }) <=
+              8 * std::max(1.0, steepness));
       }
     }
+  });
+}
+
+TEMPLATE_TEST_CASE("a corpus may support far less than one parameter", "", float, double) {
+  const dw::DecayLaw law{{0, 1, 0x1p24, 0.25, 0.25}, 15.4, 5.3};  // U_N = U / 2^96
+  testing::on_every_path([&](const char* path) {
+    std::vector<TestType> out(40);
+    for (int octave = 0; octave < 100; ++octave) {
+      CAPTURE(path, octave);
+      const TestType unique = std::ldexp(TestType(1.3), octave);
+      dw::batch::loss(law, 0x1p20, unique, unique, out);
+      CHECK(oracle::ulps(out[0], oracle::loss(law, 0x1p20, unique, unique)) <= 8);
+    }
+  });
+}
+
+TEMPLATE_TEST_CASE("a kernel takes the marginal value to 0 with no subnormal numbers", "", float, double) {
+  std::vector<TestType> totals(4096);
+  const double last = 1 - std::log(std::numeric_limits<TestType>::min());
+  for (std::size_t i = 0; i < totals.size(); ++i)
+    totals[i] = TestType(last - 4 + static_cast<double>(i) / 512);
+  testing::on_every_path([&](const char* path) {
+    CAPTURE(path);
+    if (sizeof(TestType) == 4 && path == std::string("scalar"))
+      return;  // it works in double, and rounds once
+    std::vector<TestType> out(totals.size());
+    dw::batch::marginal_value(1, totals, out, 1);
+    CHECK((out.front() > 0 && out.back() == 0));
+    CHECK(
+        std::none_of(out.begin(), out.end(), [](TestType x) { return std::fpclassify(x) == FP_SUBNORMAL; }));
   });
 }
 

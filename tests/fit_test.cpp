@@ -121,6 +121,18 @@ TEST_CASE("regret on the public runs", "[search]") {
   CHECK(is(score([](const Observations& known) { return dw::fit_overfit(known); }), 0.027, 0.747));
 }
 
+TEST_CASE("R squared is the share of the spread that is explained") {
+  const std::array observed{1.0, 2.0, 3.0, 6.0};  // squares about the mean add up to 14
+  CHECK(dw::r_squared(observed, observed) == 1.0);
+  CHECK(dw::r_squared(std::array{2, 2, 4, 4}, observed) == 1 - 6.0 / 14);
+  CHECK(dw::r_squared(std::array{6, 3, 2, 1}, observed) == 1 - 52.0 / 14);
+  CHECK(!dw::r_squared(std::array{1, 2, 3}, std::array{0.1, 0.1, 0.1}));
+  CHECK(!dw::r_squared(std::vector<double>{}, std::vector<double>{}));
+  CHECK_REFUSED(dw::r_squared(std::array{1, 2}, observed), "2 predicted losses, but 4 observed");
+  CHECK_REFUSED(dw::r_squared(std::array{1, -2, 3, 4}, observed), "not -2 (at index 1)");
+  CHECK_REFUSED(dw::r_squared(observed, std::array{1, 2, 0, 4}), "not 0 (at index 2)");
+}
+
 TEST_CASE("held-out error is the mean miss on the runs left out") {
   testing::Random random(10);
   Observations runs = simulated(base, random, 50, 0);

@@ -39,6 +39,18 @@ int main(int argc, char** /*argv*/) {
   expect(is_refused([&] { return dw::marginal_value(1e9, 2e9, nan); }), __LINE__);
   expect(is_refused([&] { return dw::loss(paper, dw::Run{1e9, nan, 1e9}); }), __LINE__);
   expect(is_refused([&] { return dw::loss(paper, dw::Run{1e9, 1e9, infinity}); }), __LINE__);
+  expect(is_refused([&] {
+           return dw::loss(dw::DecayLaw{{1, 1, 1, nan, 1}, 1, 1}, dw::Run{1, 1, 1});
+         }),
+         __LINE__);
+  expect(is_refused([&] {
+           return dw::loss(dw::DecayLaw{{1, 1, 0, 1, 0}, 1, 1}, dw::Run{1, 1, 1});
+         }),
+         __LINE__);
+  expect(is_refused([&] {
+           return dw::loss(dw::OverfitLaw{paper.chinchilla, nan}, dw::Run{1, 1, 1});
+         }),
+         __LINE__);
   expect(is_refused([&] { return dw::plan(paper, budget.with_max_epochs(nan)); }), __LINE__);
   expect(is_refused([&] { return dw::blend(std::array{dw::Source{1}}, {nan}, 1); }), __LINE__);
   expect(is_near(dw::effective_tokens(10e9, infinity), 164e9), __LINE__);

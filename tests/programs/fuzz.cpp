@@ -101,7 +101,7 @@ void fuzz_loss(Input& in, const Law& law) {
 template <class T, class Law>
 void fuzz_batch(Input& in, const Law& law) {
   const auto set = static_cast<dw::InstructionSet>(in.ConsumeIntegralInRange(0, 4));
-  const auto size = in.ConsumeIntegralInRange<std::size_t>(0, 40);
+  const auto size = in.ConsumeIntegralInRange<std::size_t>(0, 70);
   dw::batch::use(set);
   std::vector<T> columns[3];
   for (auto& column : columns) {
@@ -187,6 +187,13 @@ void fuzz_fit(Input& in, const Law& law) {
   EXPECT(range.low <= range.estimate && range.estimate <= range.high);
 }
 
+void fuzz_r_squared(Input& in) {
+  const std::array predicted{in.count(), in.count(), in.count()};
+  const std::optional<double> share =
+      dw::r_squared(predicted, std::array{in.count(), in.count(), in.count()});
+  EXPECT(!share || (*share <= 1 && *share >= -dw::unlimited));
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -195,6 +202,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto kind = in.ConsumeIntegral<std::uint8_t>();
     if (kind < 40) {
       fuzz_curve(in);
+    } else if (kind < 44) {
+      fuzz_r_squared(in);
     } else if (kind < 80) {
       fuzz_mix(in);
     } else {

@@ -42,6 +42,9 @@ class Format:
         return textwrap.fill(text, 120, initial_indent="  ", subsequent_indent="      ")
 
 
+DOUBLE, FLOAT = Format("double", 53, (0, 4, 7)), Format("float", 24, (0, 4))
+
+
 def minimax(kind: Format, series: Series, terms: int) -> tuple[list[mp.mpf], float]:
     """The coefficients with the least worst error, and that error.
 
@@ -98,11 +101,26 @@ def log_by_quotient(kind: Format) -> list[str]:
     return [polynomial(kind, "log2_series", series), kind.array("log_rows", [centre, mp.log(centre, 2)])]
 
 
+def power_folds(kind: Format, radius: mp.mpf) -> str:
+    """The lower terms that best stand in for r^n and r^(n + 1). One is odd and one even, so they interleave."""
+    terms = 9 if kind == DOUBLE else 5
+    folds = [mp.mpf(0)] * terms
+    for degree in (terms, terms + 1):
+        chebyshev = np.polynomial.chebyshev.cheb2poly([0] * degree + [1])
+        for k in range(terms):
+            folds[k] -= chebyshev[k] / chebyshev[degree] * radius ** (degree - k)
+    return kind.array("power_folds", folds)
+
+
 def log_by_table(kind: Format, bits: int) -> list[str]:
     centres = [1 + (j + mp.mpf(0.5)) / 2**bits for j in range(2**bits)]
     series = Series(lambda r: mp.log(1 + r, 2) / r, lambda r: r, 1 - 1 / centres[0])
     rows = (x for c in centres for x in (1 / c, mp.log(c, 2)))
-    return [polynomial(kind, "log2_series", series), kind.array("log_rows", rows)]
+    members = [polynomial(kind, "log2_series", series), kind.array("log_rows", rows)]
+    if bits == 4:
+        steps = DOUBLE.array("power_steps", (-mp.log(kind.rounded(1 / c), 2) for c in centres))
+        members += [steps, power_folds(kind, series.radius)]
+    return members
 
 
 def tables(kind: Format, bits: int) -> list[str]:
@@ -134,6 +152,9 @@ DATAWALL_BEGIN_DETAIL
 ///   exp2_series    (2^f - 1)/f, for |f| up to 1/2n
 ///   expm1_series   (e^r - 1 - r)/r^2, for |r| up to ln(2)/2n
 ///   log2_series    log2(1 + r)/r, for |r| up to 1/(2n + 1)
+///   power_steps    log2(c) again, for the c whose reciprocal is exactly that in log_rows
+///   power_folds    what to add to each term of a series in that r, for each unit of the next term left out
+///                  that is even or odd like it
 /// With Bits = 0, log_rows is c and log2(c) for c near the root of 2, and log2_series is
 /// log2((1 + s)/(1 - s))/s in powers of s^2.
 template <class T, int Bits>
@@ -143,7 +164,7 @@ struct Tables;
 
 if __name__ == "__main__":
     print(HEAD)
-    for number_format in (Format("double", 53, (0, 4, 7)), Format("float", 24, (0, 4))):
+    for number_format in (DOUBLE, FLOAT):
         for table_bits in number_format.table_bits:
             print(specialisation(number_format, table_bits))
     print("// clang-format on\nDATAWALL_END_DETAIL")

@@ -24,7 +24,9 @@ template <class T>
 inline constexpr int log_bits = 0;
 template <class X>
 inline constexpr bool scales_directly = false;
-inline constexpr bool floats_tabulate_powers = true;
+struct RatioTable;
+template <class T>
+using PowerTable = std::conditional_t<Layout<T>::wide, void, RatioTable>;
 
 #include "vector.inc"
 

@@ -19,7 +19,10 @@ template <class T>
 inline constexpr int log_bits = 4;
 template <class X>
 inline constexpr bool scales_directly = true;
-inline constexpr bool floats_tabulate_powers = false;
+template <class T>
+struct SeriesTable;
+template <class T>
+using PowerTable = SeriesTable<T>;
 
 #include "vector.inc"
 
@@ -66,6 +69,17 @@ DATAWALL_KERNEL VectorRow<float> vector_look_up(InSet /*tag*/, const float (&row
   constexpr std::make_index_sequence<16> lanes{};
   return {_mm512_maskz_permutexvar_ps(0xFFFF, __m512i(index), column(rows, lanes)),
           _mm512_maskz_permutexvar_ps(0xFFFF, __m512i(index), column(rows + 1, lanes))};
+}
+
+/// table[index % 16]
+DATAWALL_KERNEL Doubles vector_pick(InSet /*tag*/, const double* table, BitsVector<double> index,
+                                    std::size_t /*size*/) {
+  return _mm512_permutex2var_pd(load_vector(table), __m512i(index), load_vector(table + 8));
+}
+
+DATAWALL_KERNEL Floats vector_pick(InSet /*tag*/, const float* table, BitsVector<float> index,
+                                   std::size_t /*size*/) {
+  return _mm512_maskz_permutexvar_ps(0xFFFF, __m512i(index), load_vector(table));
 }
 
 #include "kernels.inc"

@@ -24,7 +24,8 @@ template <class T>
 inline constexpr int log_bits = exp_bits<T>;
 template <class X>
 inline constexpr bool scales_directly = false;
-inline constexpr bool floats_tabulate_powers = false;
+template <class T>
+using PowerTable = void;
 
 #include "vector.inc"
 

@@ -45,7 +45,7 @@ Kernel<Job> kernel_for() {
       return baseline::kernel<Job>();
 #endif
     default:
-      return {nullptr, 1, false};
+      return {nullptr, 1};
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "checked.hpp"
 #include "dispatch.hpp"
-#include "power_table.hpp"
 #include "ranges.hpp"
 #include "windows.hpp"
 
@@ -16,16 +15,13 @@ struct Operand {
   T number;
 };
 
-/// A formula's vector form on the instruction set in use.
+/// A formula's vector form on the instruction set in use. `form` must outlive it.
 template <class Form, class T>
 class Vectorised {
  public:
   template <class ScalarForm>
   explicit Vectorised(const ScalarForm& form) {
     if (prepare(job_, form)) kernel_ = kernel_for<Sweep<Form, T>>();
-    if constexpr (is_law<Form> && std::is_same_v<T, float>) {
-      if (kernel_.tabulates) tabulate(job_.form, form);
-    }
   }
 
   /// Writes out[0] onwards, and returns how many it wrote before values that need the scalar path.
@@ -33,15 +29,21 @@ class Vectorised {
     if (kernel_.run == nullptr) return 0;
     const std::size_t block = kernel_.block;
     const std::size_t whole = count & ~(block - 1);
-    job_.columns = {column(from.params, staged_.params), column(from.unique, staged_.unique),
-                    column(from.tokens, staged_.tokens)};
-    const std::size_t done = whole == 0 ? 0 : block * sweep(out, whole / block);
-    if (done < whole || done == count) return done;
-    job_.columns = {padded(from.params, whole, count, staged_.params),
-                    padded(from.unique, whole, count, staged_.unique),
-                    padded(from.tokens, whole, count, staged_.tokens)};
-    if (sweep(staged_.tokens, 1) == 0) return whole;
-    for (std::size_t i = whole; i < count; ++i) out[i] = staged_.tokens[i - whole];
+    job_.parts[0] = {{column(from.params, staged_.params), column(from.unique, staged_.unique),
+                      column(from.tokens, staged_.tokens)},
+                     out,
+                     whole / block};
+    job_.parts[1].count = 0;
+    if (whole < count) {
+      job_.parts[1] = {{padded(from.params, whole, count, staged_.params),
+                        padded(from.unique, whole, count, staged_.unique),
+                        padded(from.tokens, whole, count, staged_.tokens)},
+                       last_,
+                       1};
+    }
+    const std::size_t done = block * kernel_.run(job_);
+    if (done < count) return done;
+    for (std::size_t i = whole; i < count; ++i) out[i] = last_[i - whole];
     return count;
   }
 
@@ -61,13 +63,8 @@ class Vectorised {
     return {staged, 0};
   }
 
-  std::size_t sweep(T* out, std::size_t blocks) {
-    job_.out = out;
-    job_.blocks = blocks;
-    return kernel_.run(job_);
-  }
-
   alignas(64) Inputs<Block> staged_;
+  Block last_;
   Sweep<Form, T> job_{};
   Kernel<Sweep<Form, T>> kernel_{};
 };

@@ -139,31 +139,32 @@ DATAWALL_KERNEL X exp2_of(const Log2<X>& log) {
   return exp2_at_step<true>(shifted, k, rounded(log.whole - k) + log.part);
 }
 
-/// exp2_of(times(log, exponent)) in fewer operations. Within 4 ULP for an exponent up to 1.
+/// times(log, exponent), as exp2_at_step takes it.
+template <class X>
+struct Stepped {
+  X shifted, k, f;
+};
+
 /// `guide` only picks the step, so it may be an early logarithm.
 template <class X, class Y>
-DATAWALL_KERNEL X power_of(const Log2<X>& log, const Log2<X>& guide, const Exponent<Y>& exponent) {
+DATAWALL_KERNEL Stepped<X> stepped(const Log2<X>& log, const Log2<X>& guide, const Exponent<Y>& exponent) {
   using T = Element<X>;
   const X shifted = rounded(mul_add(guide.whole + guide.part, exponent.value, to_step<T>));
   const X k = rounded(shifted - to_step<T>);
   const X rest = mul_add(log.whole, exponent.tail, rounded(mul_sub(log.whole, exponent.head, k)));
-  return exp2_at_step<powers_need_clamping>(shifted, k, mul_add(log.part, exponent.value, rounded(rest)));
+  return {shifted, k, mul_add(log.part, exponent.value, rounded(rest))};
+}
+
+/// exp2_of(times(log, exponent)) in fewer operations. Within 4 ULP for an exponent up to 1.
+template <class X, class Y>
+DATAWALL_KERNEL X power_of(const Log2<X>& log, const Log2<X>& guide, const Exponent<Y>& exponent) {
+  const Stepped<X> at = stepped(log, guide, exponent);
+  return exp2_at_step<powers_need_clamping>(at.shifted, at.k, at.f);
 }
 
 template <class X, class T>
 DATAWALL_KERNEL X power_of(const Log2<X>& log, const Exponent<T>& exponent) {
   return power_of(log, log, exponent);
-}
-
-/// sum + c x^p. It takes a quarter fewer operations than power_of, where a table of 8 floats is one register.
-template <class X>
-DATAWALL_KERNEL X plus_power(const X& sum, const PowerTable& table, const X& x) {
-  const auto bits = bits_of(x);
-  const X r =
-      rounded(from_bits((bits & (Layout<float>::unit - 1)) | Layout<float>::one) - PowerTable::centre);
-  const X mantissa = series(table.above, r) / series(table.below, r);
-  const X low = rounded(pick<8>(table.octaves[0], bits >> 23) * pick<8>(table.octaves[1], bits >> 26));
-  return mul_add(rounded(low * pick<4>(table.octaves[2], bits >> 29)), mantissa, sum);
 }
 
 /// e^-x = scale * (1 + rest), where `scale` is exact and `rest` is small.

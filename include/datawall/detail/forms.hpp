@@ -41,10 +41,13 @@ struct Inputs {
 template <class X>
 struct Work {
   Stretch<X> data, model;
-  X params, tokens, repeats, penalty;
+  X params, tokens, repeats, penalty, first_terms;
   Log2<X> log_params, log_tokens, log_repeats, log_other;
   char stagger[64];  // a size that is a power of 2 would crowd an array of these into a few cache sets
 };
+
+/// Stands for the PowerTables of passes that have none.
+struct NoTables {};
 
 /// Opens one pass of a formula: a lambda of `work` and `in`. One long chain of operations is bound by
 /// latency, and a short pass over many values by throughput. A scalar call runs the same passes in turn.
@@ -69,25 +72,10 @@ struct MarginalForm {
   Curve<T> curve;
 };
 
-/// c x^p for one float exponent: a table for each three bits of x's exponent, and a ratio of cubics in the
-/// distance of its mantissa from the root of 2.
-struct PowerTable {
-  static constexpr float centre = 1.4142135F;
-  float octaves[3][8], above[4], below[4];
-};
-
-template <class T>
-struct PowerTables {};
-template <>
-struct PowerTables<float> {
-  PowerTable model, data;
-};
-
 template <class T>
 struct ChinchillaForm {
   T E, A, B;
   Exponent<T> minus_alpha, minus_beta;
-  PowerTables<T> tables{};  ///< filled in only for lanes that tabulate powers
 };
 
 /// U_N = scale * U_D^power. `scale` serves where that is `proportional`, and `log_scale` elsewhere.

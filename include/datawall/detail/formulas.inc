@@ -12,6 +12,8 @@
 template <class X>
 struct InTurn {
   using Number = X;
+  using Tables = NoTables;
+  static constexpr Tables tables{};
   Inputs<X> in;
   Work<X> work;
   X value;

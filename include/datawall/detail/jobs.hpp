@@ -3,8 +3,7 @@
 
 #include <utility>
 
-#include "forms.hpp"
-#include "tables.hpp"
+#include "math.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
@@ -14,8 +13,10 @@ inline constexpr Each each{};
 
 #ifdef __clang__
 #define DATAWALL_ROLLED _Pragma("nounroll")
+#define DATAWALL_UNROLLED _Pragma("unroll")
 #else
 #define DATAWALL_ROLLED _Pragma("GCC unroll 1")
+#define DATAWALL_UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 /// Blocks of values, `step` elements apart. With a step of 0, one block serves for all.
@@ -41,16 +42,22 @@ constexpr Window<T> window_of(typename Layout<T>::Bits first, typename Layout<T>
           static_cast<Bits>((((end - first - 1) ^ sign) & ~(~Bits{0} >> 16)) | lower_halves)};
 }
 
+template <class T>
+struct Blocks {
+  Inputs<Column<T>> columns;
+  T* out;
+  std::size_t count;
+};
+
 /// A formula over arrays. Its vector form is right for inputs within `windows` and results within `results`.
 template <class Form, class T>
 struct Sweep {
   using Element = T;
   Form form;
-  Inputs<Column<T>> columns;
+  const ChinchillaForm<double>* base;  ///< of a law, unrounded
   Inputs<Window<T>> windows;
   Window<T> results;
-  T* out;
-  std::size_t blocks;
+  Blocks<T> parts[2];  ///< the whole blocks, and a padded one
 };
 
 /// out[j] = terms[j] + offset + factors[j] * weight. Without `factors`, that is one addition a cell.
@@ -108,7 +115,6 @@ template <class Job>
 struct Kernel {
   std::size_t (*run)(const Job&);
   std::size_t block;
-  bool tabulates;  ///< whether it reads a form's PowerTables
 };
 
 DATAWALL_END_DETAIL

@@ -2,6 +2,7 @@
 // clang-format off
 #include "lanes.inc"
 #include "formulas.inc"
+#include "power_tables.inc"
 #include "balance.inc"
 #include "sweep.inc"
 #include "slopes.inc"
@@ -15,7 +16,7 @@ DATAWALL_TARGET std::size_t entry_point(const Job& job) {
 template <class Job>
 constexpr Kernel<Job> kernel() {
   using X = Lanes<typename Job::Element>;
-  return {&entry_point<Job>, X::size, tabulates_powers<X>};
+  return {&entry_point<Job>, X::size};
 }
 
 #undef DATAWALL_TARGET

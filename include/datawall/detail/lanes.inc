@@ -86,8 +86,6 @@ DATAWALL_KERNEL double sum_of(const Lanes<double, std::index_sequence<k...>>& x)
 }
 
 inline constexpr bool waits_on_latency = false;
-template <class X>
-inline constexpr bool tabulates_powers = floats_tabulate_powers&& std::is_same_v<X, Lanes<float>>;
 inline constexpr bool powers_need_clamping = false;
 
 template <class U, std::size_t... k>
@@ -108,7 +106,13 @@ DATAWALL_KERNEL Lanes<T> scaled(const Lanes<T, std::index_sequence<k...>>& x, co
   return Lanes<T>(each, vector_scaled(InSet{}, x.v[k], power.v[k])...);
 }
 
-template <std::size_t size, class U, std::size_t... k>
-DATAWALL_KERNEL Lanes<float> pick(const float (&table)[8], const Lanes<U, std::index_sequence<k...>>& index) {
-  return Lanes<float>(each, vector_pick(InSet{}, table, index.v[k], size)...);
+template <std::size_t size, class T, class U, std::size_t... k>
+DATAWALL_KERNEL Lanes<T> pick(const T* table, const Lanes<U, std::index_sequence<k...>>& index) {
+  return Lanes<T>(each, vector_pick(InSet{}, table, index.v[k], size)...);
+}
+
+/// From 1 to 2.
+template <class X, class T = Element<X>>
+DATAWALL_KERNEL X mantissa_of(const X& x) {
+  return from_bits((bits_of(x) & (Layout<T>::unit - 1)) | Layout<T>::one);
 }

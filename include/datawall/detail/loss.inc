@@ -1,30 +1,26 @@
 // The three laws.
 
-template <class X>
-DATAWALL_KERNEL void take_logs(Work<X>& work, const X& params, const X& tokens) {
-  if constexpr (!tabulates_powers<X>) {
-    work.log_params = log2_of(params);
-    work.log_tokens = log2_of(tokens);
-  }
+// E + A/N^alpha + B/D^beta takes two passes. power_tables.inc has another pair.
+
+template <class X, class T>
+DATAWALL_KERNEL void begin_terms(NoTables /*tables*/, const ChinchillaForm<T>& /*form*/, Work<X>& work,
+                                 const X& params, const X& tokens) {
+  work.log_params = log2_of(params);
+  work.log_tokens = log2_of(tokens);
 }
 
-/// E + A/N^alpha + B/D^beta, after take_logs.
 template <class X, class T>
-DATAWALL_KERNEL X chinchilla(const ChinchillaForm<T>& form, const Work<X>& work, const X& params,
-                             const X& tokens) {
-  if constexpr (tabulates_powers<X>) {
-    return plus_power(plus_power(X(form.E), form.tables.model, params), form.tables.data, tokens);
-  } else {
-    const X model_power = power_of(work.log_params, form.minus_alpha);
-    const X data_power = power_of(work.log_tokens, form.minus_beta);
-    return mul_add(data_power, form.B, mul_add(model_power, form.A, form.E));
-  }
+DATAWALL_KERNEL X end_terms(NoTables /*tables*/, const ChinchillaForm<T>& form, const Work<X>& work,
+                            const X& /*tokens*/) {
+  const X model_power = power_of(work.log_params, form.minus_alpha);
+  const X data_power = power_of(work.log_tokens, form.minus_beta);
+  return mul_add(data_power, form.B, mul_add(model_power, form.A, form.E));
 }
 
 template <class T, class Passes>
 DATAWALL_KERNEL void formula(const ChinchillaForm<T>& form, Passes& passes) {
-  passes.first(DATAWALL_PASS { take_logs(work, in.params, in.tokens); });
-  passes.last(DATAWALL_PASS { return chinchilla(form, work, in.params, in.tokens); });
+  passes.first(DATAWALL_PASS { begin_terms(passes.tables, form, work, in.params, in.tokens); });
+  passes.last(DATAWALL_PASS { return end_terms(passes.tables, form, work, in.tokens); });
 }
 
 /// The model size that the unique tokens seen can support: U_N before it is capped at N.
@@ -59,8 +55,8 @@ DATAWALL_KERNEL void formula(const DecayForm<T>& form, Passes& passes) {
   } else {
     passes.next(DATAWALL_PASS { work.tokens = in.tokens; });
   }
-  passes.next(DATAWALL_PASS { take_logs(work, work.params, work.tokens); });
-  passes.last(DATAWALL_PASS { return chinchilla(form.base, work, work.params, work.tokens); });
+  passes.next(DATAWALL_PASS { begin_terms(passes.tables, form.base, work, work.params, work.tokens); });
+  passes.last(DATAWALL_PASS { return end_terms(passes.tables, form.base, work, work.tokens); });
 }
 
 /// Chinchilla plus P R^delta (N/U^gamma)^kappa.
@@ -70,12 +66,12 @@ DATAWALL_KERNEL void formula(const OverfitForm<T>& form, Passes& passes) {
     work.data.fresh = lesser(in.unique, in.tokens);
     work.repeats = rounded(in.tokens - work.data.fresh) / work.data.fresh;
   });
-  passes.next(DATAWALL_PASS { take_logs(work, in.params, in.tokens); });
+  passes.next(DATAWALL_PASS { begin_terms(passes.tables, form.base, work, in.params, in.tokens); });
   if (form.linear) {
     passes.next(DATAWALL_PASS { work.penalty = work.repeats * form.P * (in.params / work.data.fresh); });
   } else {
     passes.next(DATAWALL_PASS {
-      if constexpr (tabulates_powers<typename Passes::Number>) work.log_params = log2_of(in.params);
+      if constexpr (!std::is_same_v<typename Passes::Tables, NoTables>) work.log_params = log2_of(in.params);
       work.log_other = log2_of(work.data.fresh);
       work.log_repeats = log2_of(greater(work.repeats, Layout<T>::least_normal));
     });
@@ -86,5 +82,5 @@ DATAWALL_KERNEL void formula(const OverfitForm<T>& form, Passes& passes) {
       work.penalty = if_less(T(0), work.repeats, penalty, T(0));
     });
   }
-  passes.last(DATAWALL_PASS { return chinchilla(form.base, work, in.params, in.tokens) + work.penalty; });
+  passes.last(DATAWALL_PASS { return end_terms(passes.tables, form.base, work, in.tokens) + work.penalty; });
 }

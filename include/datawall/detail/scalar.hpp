@@ -59,10 +59,6 @@ DATAWALL_INLINE constexpr Row<double> look_up(const double (&rows)[size], std::u
 
 template <class X>
 inline constexpr bool scales_directly = false;
-template <class X>
-inline constexpr bool tabulates_powers = false;
-template <std::size_t size>
-void pick();  // only such lanes have it
 
 /// Vector callers keep their powers in range. A scalar may be anything, so every power is clamped.
 inline constexpr bool powers_need_clamping = true;

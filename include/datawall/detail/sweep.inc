@@ -17,13 +17,15 @@ DATAWALL_KERNEL Halves limit_of(const Window<T>& window) {
 template <class Form, class T>
 struct BlockPasses {
   using Number = Lanes<T>;
+  using Tables = TablesFor<Form, T>;
   const Sweep<Form, T>& job;
+  const Tables& tables;
+  const Inputs<Column<T>>& from;
   Work<Number>* work;
   T* out;
   std::size_t blocks;
 
   [[nodiscard]] DATAWALL_KERNEL Inputs<Number> inputs(std::size_t block) const {
-    const Inputs<Column<T>>& from = job.columns;
     return {Number::load(from.params.data + block * from.params.step),
             Number::load(from.unique.data + block * from.unique.step),
             Number::load(from.tokens.data + block * from.tokens.step)};
@@ -68,9 +70,9 @@ struct BlockPasses {
   DATAWALL_KERNEL void last(Pass pass) {
     DATAWALL_ROLLED
     for (std::size_t block = 0; block < blocks; ++block) {
-      if constexpr (is_law<Form>) fetch_ahead(job.columns.params, block);
-      fetch_ahead(job.columns.unique, block);
-      fetch_ahead(job.columns.tokens, block);
+      if constexpr (is_law<Form>) fetch_ahead(from.params, block);
+      fetch_ahead(from.unique, block);
+      fetch_ahead(from.tokens, block);
       const Number value = pass(work[block], inputs(block));
       if constexpr (std::is_same_v<Form, OverfitForm<T>>) {  // no window of inputs bounds its penalty
         Halves most = limit_of(job.results);
@@ -85,21 +87,28 @@ struct BlockPasses {
 /// Returns how many blocks it did.
 template <class Form, class T>
 DATAWALL_KERNEL std::size_t perform(const Sweep<Form, T>& given) {
-  const std::size_t blocks = given.blocks;
-  Sweep<Form, T> job = given;  // a copy cannot alias `out`
+  const Sweep<Form, T> job = given;  // a copy cannot alias `out`
+  TablesFor<Form, T> tables;
+  tabulate(tables, job.base);
   constexpr std::size_t blocks_per_pass = BlockOf<T>::per_pass;
   Work<Lanes<T>> work[blocks_per_pass];
-  for (std::size_t done = 0; done < blocks;) {
-    const std::size_t count = blocks - done < blocks_per_pass ? blocks - done : blocks_per_pass;
-    BlockPasses<Form, T> passes{job, work, job.out + done * Lanes<T>::size, count};
-    formula(job.form, passes);
-    done += passes.blocks;
-    if (passes.blocks < count) return done;
-    job.columns.params.data += count * job.columns.params.step;
-    job.columns.unique.data += count * job.columns.unique.step;
-    job.columns.tokens.data += count * job.columns.tokens.step;
+  std::size_t done = 0;
+  DATAWALL_ROLLED
+  for (Blocks<T> left : given.parts) {
+    while (left.count > 0) {
+      const std::size_t count = left.count < blocks_per_pass ? left.count : blocks_per_pass;
+      BlockPasses<Form, T> passes{job, tables, left.columns, work, left.out, count};
+      formula(job.form, passes);
+      done += passes.blocks;
+      if (passes.blocks < count) return done;
+      left.columns.params.data += count * left.columns.params.step;
+      left.columns.unique.data += count * left.columns.unique.step;
+      left.columns.tokens.data += count * left.columns.tokens.step;
+      left.out += count * Lanes<T>::size;
+      left.count -= count;
+    }
   }
-  return blocks;
+  return done;
 }
 
 /// Returns how many cells it did: all but those short of a block.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "jobs.hpp"
-#include "math.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
@@ -67,25 +66,27 @@ bool prepare(Sweep<Form<T>, T>& job, const Form<double>& form) {
 }
 
 /// `low` is the octave of the fewest tokens allowed.
-template <class T>
-bool prepare(ChinchillaForm<T>& to, Inputs<Window<T>>& windows, const ChinchillaForm<double>& from,
-             double low = lowest_octave) {
+template <class Form, class T>
+bool prepare_base(Sweep<Form, T>& job, ChinchillaForm<T>& to, const ChinchillaForm<double>& from,
+                  double low = lowest_octave) {
   const double steepest = -lesser(from.minus_alpha.value, from.minus_beta.value);
   // Each term stays a normal number, and far from the least that the scalar path accepts.
-  // Past 2^64, a steep power's entry in a PowerTable would underflow.
+  // Past 2^64, a steep power's entry in a RatioTable would underflow.
   const double most = !Layout<T>::wide && steepest > 1 ? 64 : highest_octave<T>;
   const double high = lesser(most, (Layout<T>::wide ? 560 : 100) / steepest);
-  if (steepest > (Layout<T>::wide ? 3 : 2) || low > high - 2 || from.E > largest_constant<T>) return false;
+  if (steepest > 2 || low > high - 2 || from.E > largest_constant<T>) return false;
   if (!is_moderate<T>(from.A) || !is_moderate<T>(from.B)) return false;
   to = {static_cast<T>(from.E), static_cast<T>(from.A), static_cast<T>(from.B),
         in_precision<T>(from.minus_alpha), in_precision<T>(from.minus_beta)};
-  windows = {between_octaves<T>(lowest_octave, high), above_octave<T>(low), between_octaves<T>(low, high)};
+  job.base = &from;
+  job.windows = {between_octaves<T>(lowest_octave, high), above_octave<T>(low),
+                 between_octaves<T>(low, high)};
   return true;
 }
 
 template <class T>
 bool prepare(Sweep<ChinchillaForm<T>, T>& job, const ChinchillaForm<double>& form) {
-  return prepare(job.form, job.windows, form);
+  return prepare_base(job, job.form, form);
 }
 
 template <class T>
@@ -104,7 +105,7 @@ bool prepare(Sweep<DecayForm<T>, T>& job, const DecayForm<double>& form) {
                          ? greater((least_size - log_scale) / support.power.value + 1, lowest_octave)
                          : lowest_octave;
   return prepare(job.form.data, form.data) && prepare(job.form.params, form.params) &&
-         prepare(job.form.base, job.windows, form.base, low);
+         prepare_base(job, job.form.base, form.base, low);
 }
 
 template <class T>
@@ -119,7 +120,7 @@ bool prepare(Sweep<OverfitForm<T>, T>& job, const OverfitForm<double>& form) {
               in_precision<T>(form.kappa),
               in_precision<T>(form.minus_kappa_gamma)};
   job.results = window_of<T>(0, bits_of_octave<T>(Layout<T>::wide ? 330 : 123));
-  return prepare(job.form.base, job.windows, form.base);
+  return prepare_base(job, job.form.base, form.base);
 }
 
 DATAWALL_END_DETAIL

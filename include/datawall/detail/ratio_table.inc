@@ -1,12 +1,13 @@
-// Fills in the tables from which some lanes take a law's two powers.
-#pragma once
+// The PowerTable for floats on AVX2, where eight entries are one register.
 
-#include "math.hpp"
-
-DATAWALL_BEGIN_DETAIL
+/// A factor for each three bits of x's exponent, and a ratio of cubics in its mantissa.
+struct RatioTable {
+  static constexpr float centre = 1.4142135F;
+  float octaves[3][8], above[4], below[4];
+};
 
 /// Eight entries, each `step` times the one before. Those past the largest float are never read.
-inline void fill_octaves(float (&entries)[8], double first, double step) {
+DATAWALL_KERNEL void fill_octaves(float (&entries)[8], double first, double step) {
   const double square = step * step;
   const double values[] = {first, first * step, first * square, first * step * square};
   for (int j = 0; j < 4; ++j) {
@@ -15,9 +16,9 @@ inline void fill_octaves(float (&entries)[8], double first, double step) {
   }
 }
 
-/// The ratio is the [3/3] Pade approximant of (1 + r)^p, within 1.2e-7 for p from -2 to 0.
-inline void tabulate(PowerTable& table, double coefficient, const Exponent<double>& p) {
-  constexpr double centre = PowerTable::centre;
+/// The ratio is the [3/3] Pade approximant of (1 + r)^p, within 1.2e-7.
+DATAWALL_KERNEL void tabulate(RatioTable& table, double coefficient, const Exponent<double>& p) {
+  constexpr double centre = RatioTable::centre;
   double above = 1;
   double below = 1;
   for (int k = 0; k < 4; ++k) {
@@ -28,21 +29,20 @@ inline void tabulate(PowerTable& table, double coefficient, const Exponent<doubl
     below *= (3 - k - p.value) * ratios[k];
   }
   // A biased exponent is i + 8j + 64k. The middle table is centred, so that no entry in use overflows.
-  const auto at = [&](double octave) { return scalar::power_of(Log2<double>{octave, 0}, p); };
+  const auto at = [&](double octave) DATAWALL_INLINED {
+    return scalar::power_of(Log2<double>{octave, 0}, p);
+  };
   fill_octaves(table.octaves[0], 1, at(1));
   fill_octaves(table.octaves[1], at(-32), at(8));
   fill_octaves(table.octaves[2], coefficient * power(centre * 0x1p-95, p), at(64));
   for (int j = 0; j < 4; ++j) table.octaves[2][j + 4] = table.octaves[2][j];
 }
 
-inline void tabulate(ChinchillaForm<float>& to, const ChinchillaForm<double>& from) {
-  tabulate(to.tables.model, from.A, from.minus_alpha);
-  tabulate(to.tables.data, from.B, from.minus_beta);
+template <class X>
+DATAWALL_KERNEL X plus_power(const X& sum, const RatioTable& table, const X& x) {
+  const auto bits = bits_of(x);
+  const X r = rounded(mantissa_of(x) - RatioTable::centre);
+  const X mantissa = series(table.above, r) / series(table.below, r);
+  const X low = rounded(pick<8>(table.octaves[0], bits >> 23) * pick<8>(table.octaves[1], bits >> 26));
+  return mul_add(rounded(low * pick<4>(table.octaves[2], bits >> 29)), mantissa, sum);
 }
-
-template <template <class> class Form>
-void tabulate(Form<float>& to, const Form<double>& from) {
-  tabulate(to.base, from.base);
-}
-
-DATAWALL_END_DETAIL
