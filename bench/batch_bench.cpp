@@ -69,50 +69,54 @@ template <class T>
 void enter_case(const Case& c) {
   const auto race = [&](const std::string& group, const std::string& detail, std::size_t size,
                         Shape shape = Shape::plain) {
-    return Race<T>{group + ": " + c.name + type_name<T> + ", " + detail, c.problem, size, shape};
+    return Race<T>{group + ": " + c.name + type_name<T> + " / " + detail, c.problem, size, shape};
   };
-  for (const auto& [group, label, size] :
-       {std::tuple{"batch", "4k", 4096U}, {"batch", "1M", 1U << 20}, {"huge", "100M", 100'000'000U}}) {
-    const Race<T> row = race(group, label, size);
+  for (const auto& [label, size] : {std::pair{"4k", 4096U}, {"1M", 1U << 20}, {"100M", 100'000'000U}}) {
+    const Race<T> row = race("Batch", label, size);
     row.library();
     row.contender("xsimd", peers::xsimd_native);
     if (size == 4096) row.contender("libmvec", peers::libmvec);
     if (size == 4096) row.contender("libm", peers::libm);
-    if (size > 4096) row.copy();
+    row.copy();
   }
   for (const auto& [label, shape] :
-       {std::pair{"unaligned", Shape::unaligned}, {"saturated", Shape::saturated}}) {
-    race("shape", label, 4096, shape).library();
-    race("shape", label, 4096, shape).contender("xsimd", peers::xsimd_native);
+       {std::pair{"Unaligned", Shape::unaligned}, {"Saturated", Shape::saturated}}) {
+    race("Other batch", label, 4096, shape).library();
+    race("Other batch", label, 4096, shape).contender("xsimd", peers::xsimd_native);
   }
-  const Race<T> one_corpus = race("shape", "one U", 4096);
+  const Race<T> one_corpus = race("Other batch", "One U", 4096);
   one_corpus.contender("datawall",
                        [](const peers::Problem& p, peers::Arrays<T> at) { call_batch(p, at, at.unique[0]); });
   one_corpus.contender("xsimd", peers::xsimd_native);
 #ifdef __x86_64__
-  race("narrow", "SSE2", 4096).library(InstructionSet::sse2);
-  race("narrow", "SSE2", 4096).contender("xsimd", peers::xsimd_sse2);
-  if (dw::batch::supports(InstructionSet::avx512)) {
-    race("narrow", "AVX2", 4096).library(InstructionSet::avx2);
-    race("narrow", "AVX2", 4096).contender("xsimd", peers::xsimd_avx2);
+  for (const auto& [name, set, peer] : {std::tuple{"AVX2", InstructionSet::avx2, peers::xsimd_avx2},
+                                        {"SSE2", InstructionSet::sse2, peers::xsimd_sse2}}) {
+    if (set >= Race<T>::widest()) continue;
+    for (const auto& [label, size] : {std::pair{" 4k", 4096U}, {" 1M", 1U << 20}}) {
+      race("Other batch", name + std::string(label), size).library(set);
+      race("Other batch", name + std::string(label), size).contender("xsimd", peer);
+    }
   }
 #endif
-  for (const std::size_t size : {1U, 7U, 13U, 100U}) {
-    race("small", std::to_string(size), size).library();
-    race("small", std::to_string(size), size).contender("scalar calls", call_singly<T>);
+  for (const std::size_t size : {1U, 7U, 8U, 15U, 27U, 100U}) {
+    race("Short batch", std::to_string(size), size).library();
+    race("Short batch", std::to_string(size), size).contender("calls", call_singly<T>);
   }
 }
 
 template <class Law>
-void enter_grid(const std::string& name, const Law& law, std::size_t side) {
-  const std::string race = "grid: " + name + ", " + std::to_string(side) + "²";
+void enter_grid(const Case& c, const Law& law, std::size_t side) {
+  const std::string race = std::string("Grid: ") + c.name + " / " + std::to_string(side) + "²";
   enter(race, "datawall", side * side, [=]() -> Work {
     return [=, at = arrays<double>(side * side)] {
       dw::batch::loss_grid(law, dw::Span{at.params, side}, 1e7, dw::Span{at.tokens, side},
                            dw::Span{at.out, at.size});
     };
   });
-  enter(race, "one addition", side * side, [=]() -> Work {
+  enter(race, "xsimd", side * side, [=]() -> Work {
+    return [=, at = arrays<double>(side * side)] { peers::xsimd_native(c.problem, at); };
+  });
+  enter(race, "copy", side * side, [=]() -> Work {
     return [=, at = arrays<double>(side * side)] {
       for (std::size_t i = 0; i < side; ++i) {
         peers::copy({Formula::effective, paper, {}},
@@ -130,8 +134,8 @@ void enter_batch_races() {
     enter_case<float>(c);
   }
   for (const std::size_t side : {128U, 1024U}) {
-    enter_grid("decay", paper, side);
-    enter_grid("overfit", lovelace, side);
+    enter_grid(cases()[0], paper, side);
+    enter_grid(cases()[3], lovelace, side);
   }
 }
 

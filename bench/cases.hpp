@@ -24,12 +24,12 @@ inline constexpr dw::DecayLaw uneven{dw::presets::besiroglu, 15.4, 5.3};
 
 inline std::vector<Case> cases() {
   using peers::Formula;
-  return {{"decay α=β", {Formula::decay, paper, {}}},
-          {"decay α≠β", {Formula::decay, uneven, {}}},
-          {"chinchilla", {Formula::chinchilla, uneven, {}}},
-          {"overfit", {Formula::overfit, {lovelace.chinchilla, 1, 1}, lovelace}},
-          {"effective", {Formula::effective, paper, {}}},
-          {"marginal", {Formula::marginal, paper, {}}}};
+  return {{"Decay α=β", {Formula::decay, paper, {}}},
+          {"Decay α≠β", {Formula::decay, uneven, {}}},
+          {"Chinchilla", {Formula::chinchilla, uneven, {}}},
+          {"Overfit", {Formula::overfit, {lovelace.chinchilla, 1, 1}, lovelace}},
+          {"Effective tokens", {Formula::effective, paper, {}}},
+          {"Marginal value", {Formula::marginal, paper, {}}}};
 }
 
 enum class Shape { plain, unaligned, saturated };
@@ -96,6 +96,6 @@ void call_singly(const peers::Problem& problem, peers::Arrays<T> at) {
 }
 
 template <class T>
-inline constexpr const char* type_name = sizeof(T) == 8 ? " double" : " float";
+inline constexpr const char* type_name = sizeof(T) == 8 ? ", double" : ", float";
 
 }  // namespace bench

@@ -32,6 +32,12 @@ CASES = [
         "",
     ),
     (
+        "100 constexpr effective token counts",
+        "an empty file",
+        constants(100, "dw::effective_tokens(1e9, 4#e8)"),
+        "",
+    ),
+    (
         "10 constexpr plans, decay law",
         "an empty file",
         constants(10, "dw::plan(dw::presets::muennighoff, dw::Budget{1e2#, 25e9})"),
@@ -41,6 +47,19 @@ CASES = [
         "10 constexpr plans, overfit law",
         "an empty file",
         constants(10, "dw::plan(dw::presets::lovelace_c4, dw::Budget{1e2#, 1e9})"),
+        "",
+    ),
+    (
+        "10 constexpr cheapest plans, decay law",
+        "an empty file",
+        constants(10, "dw::cheapest_plan(dw::presets::muennighoff, dw::Target{2.3#, 25e9})"),
+        "",
+    ),
+    (
+        "10 constexpr best mixes of 3",
+        "an empty file",
+        "#include <datawall/mix.hpp>\n"
+        + constants(10, "dw::best_mix(std::array<dw::Source, 3>{{{1e9}, {4e9}, {9e9}}}, 2#e9)"),
         "",
     ),
 ]

@@ -55,29 +55,30 @@ void enter_against_scipy(const char* python, const Observations& runs) {
     static Scipy process(python, runs);
     return [] { process.fit(); };
   };
-  enter("fit: chinchilla.csv, no start", "datawall", 1,
+  enter("Fit: `fit_chinchilla`", "datawall", 1,
         [runs]() -> Work { return [runs] { benchmark::DoNotOptimize(dw::fit_chinchilla(runs)); }; });
-  enter("fit: chinchilla.csv, no start", "SciPy", 1, scipy);
-  enter("fit: chinchilla.csv, a resample", "datawall", 200, [runs]() -> Work {
+  enter("Fit: `fit_chinchilla`", "SciPy", 1, scipy);
+  enter("Fit: A bootstrap resample", "datawall", 200, [runs]() -> Work {
     return
         [runs, fit = dw::fit_chinchilla(runs)] { benchmark::DoNotOptimize(dw::bootstrap(runs, fit, 200)); };
   });
-  enter("fit: chinchilla.csv, a resample", "SciPy", 1, scipy);
+  enter("Fit: A bootstrap resample", "SciPy", 1, scipy);
 }
 
 template <class Law, class Fitter>
 void enter_growth(const std::string& name, const Law& law, Fitter fitter) {
   for (const std::size_t count : {1000U, 10'000U, 100'000U}) {
-    enter("growth: " + name + ", per run of " + std::to_string(count), "datawall", count, [=]() -> Work {
-      const auto at = arrays<double>(count);
-      testing::Random random(3);
-      Observations runs(count);
-      for (std::size_t i = 0; i < count; ++i) {
-        const dw::Run run{at.params[i], at.unique[i], at.tokens[i]};
-        runs[i] = {run, dw::loss(law, run) * random.uniform(0.99, 1.01)};
-      }
-      return [=] { benchmark::DoNotOptimize(fitter(runs)); };
-    });
+    enter("Growth of a fit, a run: `" + name + "` / " + std::to_string(count) + " runs", "datawall", count,
+          [=]() -> Work {
+            const auto at = arrays<double>(count);
+            testing::Random random(3);
+            Observations runs(count);
+            for (std::size_t i = 0; i < count; ++i) {
+              const dw::Run run{at.params[i], at.unique[i], at.tokens[i]};
+              runs[i] = {run, dw::loss(law, run) * random.uniform(0.99, 1.01)};
+            }
+            return [=] { benchmark::DoNotOptimize(fitter(runs)); };
+          });
   }
 }
 

@@ -1,14 +1,15 @@
-// Rows of the table for cling at its default settings. The libm loop is as one would type it into a cell.
+// A table for cling at its default settings, once datawall.hpp is in.
+// The libm loop is as one would type it into a cell.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <datawall/batch.hpp>
-#include <datawall/presets.hpp>
 #include <iomanip>
 #include <iostream>
 #include <vector>
+
+#include "calls.hpp"
 
 inline void in_cling() {
   namespace dw = datawall;
@@ -52,8 +53,25 @@ inline void in_cling() {
   const double scalar = nanoseconds(10'000, [&] {
     for (std::size_t i = 0; i < 10'000; ++i) out[i] = dw::loss(law, dw::Run{n[i], u[i], d[i]});
   });
-  const char* version = __clang_major__ == 9 ? "0.9" : "1.2";
-  std::cout << std::fixed << std::setprecision(2) << "| cling " << version << ": decay, batch of 1M | "
-            << batch << " | libm " << libm / batch << " |\n| cling " << version << ": decay, scalar | "
-            << scalar << " | libm " << libm / scalar << " |" << std::endl;
+  const auto row = [](const char* name, double value) {
+    std::cout << "| " << name << " | " << std::fixed << std::setprecision(value < 10 ? 2 : 0) << value << " |"
+              << std::endl;
+  };
+  std::cout << "| In cling | " << (__clang_major__ == 9 ? "0.9" : "1.2") << " |\n|---|---|\n";
+  row("Decay loss, each of a batch of 1M, ns", batch);
+  row("Against the libm loop", libm / batch);
+  row("Decay loss, a scalar call, ns", scalar);
+  row("Against the libm loop", libm / scalar);
+  std::vector<dw::Observation> runs(200);
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    runs[i] = {{n[i], u[i], d[i]}, out[i] * (1 + 0.01 * std::sin(n[i]))};
+  row("`fit_chinchilla` of 200 runs, ms", nanoseconds(1, [&] { dw::fit_chinchilla(runs); }) / 1e6);
+  row("`fit_decay` of 200 runs, ms", nanoseconds(1, [&] { dw::fit_decay(runs); }) / 1e6);
+  row("`fit_overfit` of 200 runs, ms", nanoseconds(1, [&] { dw::fit_overfit(runs); }) / 1e6);
+  std::cout << "|\n| Call | cling " << (__clang_major__ == 9 ? "0.9" : "1.2") << ", ns |\n|---|---|\n";
+  bench::each_call([&](const char* name, auto call) {
+    row(name, nanoseconds(100, [&] {
+          for (std::size_t i = 0; i < 100; ++i) call(1 + 0.999 * u[i] / 1e9);
+        }));
+  });
 }

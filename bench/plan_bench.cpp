@@ -33,12 +33,12 @@ void enter_plans(const Case& c) {
   const auto brent = [c](double flops) { return peers::brent_params(c.problem, flops, unique); };
   if (std::abs(brent(1e22) / dw::plan(law, dw::Budget{1e22, unique}).run.params - 1) > 1e-5)
     throw std::logic_error("contenders disagree");
-  const std::string single = std::string("plan: ") + c.name;
+  const std::string single = std::string("Plan: ") + c.name;
   enter_question(single, "datawall", [law](double flops) {
     return dw::plan(law, dw::Budget{flops, unique});
   });
   enter_question(single, "Brent", brent);
-  const std::string many = std::string("plan: frontier of 1000, ") + c.name;
+  const std::string many = single + ", each of 1,000 in a `frontier`";
   enter(many, "datawall", 1000, [law]() -> Work {
     return [law, flops = budgets(1000), plans = std::vector<dw::Plan>(1000)]() mutable {
       dw::batch::frontier(law, dw::Budget{}.with_unique_tokens(unique), flops, plans);
@@ -49,15 +49,17 @@ void enter_plans(const Case& c) {
 
 template <class Share>
 void enter_mix(const std::string& name, std::size_t count, Share share) {
-  enter("mix: " + name + ", per source of " + std::to_string(count), "datawall", count, [=]() -> Work {
-    testing::Random random(2);
-    std::vector<dw::Source> sources(count);
-    for (dw::Source& source : sources)
-      source = {random.scale(1e8, 1e10), random.scale(0.5, 2), random.scale(5, 30), random.scale(4, 16)};
-    double size = 0;
-    for (const dw::Source& source : sources) size += source.unique_tokens;
-    return [=] { benchmark::DoNotOptimize(share(sources, 3 * size)); };
-  });
+  enter(
+      "Mix, a source: `" + name + "` / " + std::to_string(count) + " sources", "datawall", count,
+      [=]() -> Work {
+        testing::Random random(2);
+        std::vector<dw::Source> sources(count);
+        for (dw::Source& source : sources)
+          source = {random.scale(1e8, 1e10), random.scale(0.5, 2), random.scale(5, 30), random.scale(4, 16)};
+        double size = 0;
+        for (const dw::Source& source : sources) size += source.unique_tokens;
+        return [=] { benchmark::DoNotOptimize(share(sources, 3 * size)); };
+      });
 }
 
 }  // namespace
@@ -65,23 +67,6 @@ void enter_mix(const std::string& name, std::size_t count, Share share) {
 void enter_plan_races() {
   enter_plans(cases()[0]);
   enter_plans(cases()[1]);
-  const auto run = [](double flops) { return dw::Run{flops / 6 / 1e11, unique, 1e11}; };
-  enter_question("plan: overfit", "datawall", [](double flops) {
-    return dw::plan(lovelace, dw::Budget{flops, unique});
-  });
-  enter_question("plan: cheapest_plan, decay", "datawall", [](double flops) {
-    return dw::cheapest_plan(paper, dw::Target{2.16 + 1e18 / flops, unique});
-  });
-  enter_question("plan: cheapest_plan, overfit", "datawall", [](double flops) {
-    return dw::cheapest_plan(lovelace, dw::Target{2.3 + 1e18 / flops, unique});
-  });
-  enter_question("plan: unique_tokens_needed", "datawall", [](double flops) {
-    return dw::unique_tokens_needed(paper, dw::Budget{flops, unique}, 3.2);
-  });
-  enter_question("plan: next_flop", "datawall",
-                 [=](double flops) { return dw::next_flop(paper, run(flops)); });
-  enter_question("plan: wasted_flops", "datawall",
-                 [=](double flops) { return dw::wasted_flops(paper, run(flops)); });
   for (const std::size_t count : {10U, 100'000U}) {
     enter_mix("best_mix", count,
               [](const auto& sources, double tokens) { return dw::best_mix(sources, tokens); });
