@@ -79,8 +79,9 @@ void enter_case(const Case& c) {
     if (size == 4096) row.contender("libm", peers::libm);
     row.copy();
   }
-  for (const auto& [label, shape] :
-       {std::pair{"Unaligned", Shape::unaligned}, {"Saturated", Shape::saturated}}) {
+  for (const auto& [label, shape] : {std::pair{"Shifted", Shape::shifted},
+                                     {"Staggered", Shape::staggered},
+                                     {"Saturated", Shape::saturated}}) {
     race("Other batch", label, 4096, shape).library();
     race("Other batch", label, 4096, shape).contender("xsimd", peers::xsimd_native);
   }

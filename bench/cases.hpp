@@ -32,18 +32,19 @@ inline std::vector<Case> cases() {
           {"Marginal value", {Formula::marginal, paper, {}}}};
 }
 
-enum class Shape { plain, unaligned, saturated };
+enum class Shape { plain, shifted, staggered, saturated };
 
 /// N from 1e7 to 1e11, U from 1e8 to 1e12, and 0.3 to 100 epochs. Saturated runs have 1e3 to 1e5 epochs.
+/// Shifted arrays all start one element into a cache line, and staggered ones each at another place.
 template <class T>
 peers::Arrays<T> arrays(std::size_t size, Shape shape = Shape::plain) {
   static std::map<std::pair<std::size_t, Shape>, std::vector<T>> made;
-  const std::size_t stride = (size / 1024 + 1) * 1024 + 256 / sizeof(T);
+  const std::size_t stride = (size / 1024 + 1) * 1024 + 256 / sizeof(T) + (shape == Shape::staggered ? 1 : 0);
   std::vector<T>& memory = made[{size, shape}];
   const bool fill = memory.empty();
   memory.resize(4 * stride + 64);
   T* first = memory.data() + (64 - reinterpret_cast<std::uintptr_t>(memory.data()) % 64) / sizeof(T);
-  if (shape == Shape::unaligned) ++first;
+  if (shape == Shape::shifted || shape == Shape::staggered) ++first;
   testing::Random random(size);
   for (std::size_t i = 0; fill && i < size; ++i) {
     first[i] = static_cast<T>(random.scale(1e7, 1e11));

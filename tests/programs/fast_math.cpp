@@ -64,6 +64,11 @@ int main(int argc, char** /*argv*/) {
     unique[40] = infinity;
     dw::batch::effective_tokens(unique, 1e12, out);
     expect(is_near(out[40], 1e12), __LINE__);
+    std::vector<float> narrow(100);
+    dw::batch::effective_tokens(4e30F, 5e30F, narrow, 3e7);  // a reciprocal of U R* would underflow
+    expect(narrow[0] > 4.99e30F, __LINE__);
+    dw::batch::marginal_value(1e-4F, 1e30F, narrow, 1e-7);  // and here the quotient overflows
+    expect(is_near(1 + double{narrow[0]}, 1), __LINE__);
     unique[41] = nan;
     expect(is_refused([&] { dw::batch::loss(paper, 1e9, unique, 1e12, out); }), __LINE__);
     expect(tour(argc), __LINE__);

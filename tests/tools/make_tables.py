@@ -102,7 +102,7 @@ def log_by_quotient(kind: Format) -> list[str]:
 
 
 def power_folds(kind: Format, radius: mp.mpf) -> str:
-    """The lower terms that best stand in for r^n and r^(n + 1). One is odd and one even, so they interleave."""
+    """The lower terms that best stand in for r^n and r^(n + 1). Odd and even ones interleave."""
     terms = 9 if kind == DOUBLE else 5
     folds = [mp.mpf(0)] * terms
     for degree in (terms, terms + 1):

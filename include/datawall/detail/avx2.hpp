@@ -34,8 +34,9 @@ DATAWALL_KERNEL Doubles vector_mul_add(Doubles a, Doubles b, Doubles c) { return
 DATAWALL_KERNEL Floats vector_mul_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 DATAWALL_KERNEL Doubles vector_lesser(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
 /// Float lanes compare only numbers of 0 or more. As integers, they leave the multipliers free.
+/// Unsigned, the NaN that -ffast-math makes of an overflowing quotient is the greater.
 DATAWALL_KERNEL Floats vector_lesser(Floats a, Floats b) {
-  return Floats(_mm256_min_epi32(__m256i(a), __m256i(b)));
+  return Floats(_mm256_min_epu32(__m256i(a), __m256i(b)));
 }
 DATAWALL_KERNEL Doubles vector_greater(Doubles a, Doubles b) { return _mm256_max_pd(a, b); }
 DATAWALL_KERNEL Floats vector_greater(Floats a, Floats b) { return _mm256_max_ps(a, b); }
@@ -45,6 +46,10 @@ DATAWALL_KERNEL Halves vector_greater(Halves a, Halves b) {
 DATAWALL_KERNEL Doubles vector_exponent(Doubles x) { return exponent_by_bits(x); }
 DATAWALL_KERNEL Floats vector_exponent(Floats x) { return exponent_by_bits(x); }
 DATAWALL_KERNEL bool any_set(Halves x) { return _mm256_testz_si256(__m256i(x), __m256i(x)) == 0; }
+DATAWALL_KERNEL void stream_vector(void* to, Halves x) {
+  _mm256_stream_si256(static_cast<__m256i*>(to), __m256i(x));
+}
+DATAWALL_KERNEL void finish_streaming() { _mm_sfence(); }
 
 /// table[index % size]. A table of 4 is stored twice, for the cheaper permute within each half.
 DATAWALL_KERNEL Floats vector_pick(InSet /*tag*/, const float* table, BitsVector<float> index,

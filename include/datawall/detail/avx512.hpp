@@ -51,6 +51,11 @@ DATAWALL_KERNEL Floats vector_scaled(InSet /*tag*/, Floats x, Floats k) {
 DATAWALL_KERNEL bool any_set(Halves x) { return _mm512_test_epi32_mask(__m512i(x), __m512i(x)) != 0; }
 #pragma GCC diagnostic pop
 
+DATAWALL_KERNEL void stream_vector(void* to, Halves x) {
+  _mm512_stream_si512(static_cast<__m512i*>(to), __m512i(x));
+}
+DATAWALL_KERNEL void finish_streaming() { _mm_sfence(); }
+
 /// Every second element, from `first` on.
 template <class T, std::size_t... lane>
 DATAWALL_KERNEL Vector<T> column(const T* first, std::index_sequence<lane...> /*lanes*/) {

@@ -52,6 +52,10 @@ DATAWALL_KERNEL Halves vector_greater(Halves a, Halves b) { return vmaxq_s16(a, 
 DATAWALL_KERNEL Doubles vector_exponent(Doubles x) { return exponent_by_bits(x); }
 DATAWALL_KERNEL Floats vector_exponent(Floats x) { return exponent_by_bits(x); }
 
+// These vectors are too narrow to wait on memory, so a streaming store is an ordinary one.
+DATAWALL_KERNEL void stream_vector(void* to, Halves x) { __builtin_memcpy(to, &x, sizeof x); }
+DATAWALL_KERNEL void finish_streaming() {}
+
 DATAWALL_KERNEL bool any_set(Halves x) {
   const auto words = reinterpret_cast<BitsVector<double>>(x);
   return (words[0] | words[1]) != 0;

@@ -25,46 +25,65 @@ class Vectorised {
   }
 
   /// Writes out[0] onwards, and returns how many it wrote before values that need the scalar path.
+  /// The whole blocks start on a cache line. What lies before and after them takes a block each.
   std::size_t run(const Inputs<Operand<T>>& from, T* out, std::size_t count) {
     if (kernel_.run == nullptr) return 0;
     const std::size_t block = kernel_.block;
-    const std::size_t whole = count & ~(block - 1);
-    job_.parts[0] = {{column(from.params, staged_.params), column(from.unique, staged_.unique),
-                      column(from.tokens, staged_.tokens)},
-                     out,
-                     whole / block};
-    job_.parts[1].count = 0;
-    if (whole < count) {
-      job_.parts[1] = {{padded(from.params, whole, count, staged_.params),
-                        padded(from.unique, whole, count, staged_.unique),
-                        padded(from.tokens, whole, count, staged_.tokens)},
-                       last_,
-                       1};
-    }
-    const std::size_t done = block * kernel_.run(job_);
+    const bool huge = count >= least_bytes_to_stream / sizeof(T);
+    // A split load costs more than a split store, but a stream cannot be split.
+    const T* const aligned = huge || from.tokens.data == nullptr ? out : from.tokens.data;
+    const std::size_t lead = count < least_to_align ? 0 : (bytes_to_line(aligned) / sizeof(T)) & (block - 1);
+    const std::size_t end = lead + ((count - lead) & ~(block - 1));
+    const bool streams = huge && bytes_to_line(out + lead) == 0;
+    Blocks<T> parts[3];
+    Blocks<T>* part = parts;
+    if (lead > 0) *part++ = {columns(from, 0, count), first_, 1, false};
+    if (end > lead) *part++ = {columns(from, lead, count), out + lead, (end - lead) / block, streams};
+    if (end < count) *part++ = {columns(from, end, count), last_, 1, false};
+    job_.first = parts;
+    job_.end = part;
+    const std::size_t blocks = kernel_.run(job_);
+    if (blocks == 0) return 0;
+    const std::size_t done = lead > 0 ? lead + (blocks - 1) * block : blocks * block;
+    for (std::size_t i = 0; i < lead; ++i) out[i] = first_[i];
     if (done < count) return done;
-    for (std::size_t i = whole; i < count; ++i) out[i] = last_[i - whole];
+    for (std::size_t i = end; i < count; ++i) out[i] = last_[i - end];
     return count;
   }
 
  private:
   using Block = T[block_bytes / sizeof(T)];
 
-  Column<T> column(const Operand<T>& operand, Block& staged) const {
-    if (operand.data != nullptr) return {operand.data, kernel_.block};
-    for (T& value : staged) value = operand.number;
-    return {staged, 0};
+  static constexpr std::size_t least_to_align = 1024;
+  /// An `out` this large would not stay in the cache, so reading it in first is wasted.
+  static constexpr std::size_t least_bytes_to_stream = std::size_t{1} << 26;
+
+  static std::size_t bytes_to_line(const T* at) {
+    return (64 - reinterpret_cast<std::uintptr_t>(at) % 64) % 64;
   }
 
-  Column<T> padded(const Operand<T>& operand, std::size_t first, std::size_t end, Block& staged) const {
-    for (std::size_t i = 0; operand.data != nullptr && i < kernel_.block; ++i) {
-      staged[i] = operand.data[first + i < end ? first + i : first];
+  /// The elements from `first` on. One number, or less than a block, is padded out in `staged`.
+  DATAWALL_INLINE Column<T> column(const Operand<T>& operand, std::size_t first, std::size_t end,
+                                   Block& staged) const {
+    if (operand.data == nullptr) {
+      for (T& value : staged) value = operand.number;
+    } else if (end - first < kernel_.block) {
+      for (std::size_t i = 0; i < kernel_.block; ++i)
+        staged[i] = operand.data[first + i < end ? first + i : first];
+    } else {
+      return {operand.data + first, kernel_.block};
     }
     return {staged, 0};
   }
 
+  DATAWALL_INLINE Inputs<Column<T>> columns(const Inputs<Operand<T>>& from, std::size_t first,
+                                            std::size_t end) {
+    return {column(from.params, first, end, staged_.params), column(from.unique, first, end, staged_.unique),
+            column(from.tokens, first, end, staged_.tokens)};
+  }
+
   alignas(64) Inputs<Block> staged_;
-  Block last_;
+  Block first_, last_;
   Sweep<Form, T> job_{};
   Kernel<Sweep<Form, T>> kernel_{};
 };

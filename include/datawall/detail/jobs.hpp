@@ -47,6 +47,7 @@ struct Blocks {
   Inputs<Column<T>> columns;
   T* out;
   std::size_t count;
+  bool streams;  ///< whether to write past the cache, which needs `out` on a cache line
 };
 
 /// A formula over arrays. Its vector form is right for inputs within `windows` and results within `results`.
@@ -57,7 +58,7 @@ struct Sweep {
   const ChinchillaForm<double>* base;  ///< of a law, unrounded
   Inputs<Window<T>> windows;
   Window<T> results;
-  Blocks<T> parts[2];  ///< the whole blocks, and a padded one
+  const Blocks<T>*first, *end;
 };
 
 /// out[j] = terms[j] + offset + factors[j] * weight. Without `factors`, that is one addition a cell.

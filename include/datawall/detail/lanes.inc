@@ -42,6 +42,9 @@ struct Lanes<T, std::index_sequence<k...>> {
 
   static DATAWALL_KERNEL Lanes load(const T* from) { return Lanes(each, load_vector(from + k * width)...); }
   DATAWALL_KERNEL void store(T* to) const { (store_vector(to + k * width, v[k]), ...); }
+  DATAWALL_KERNEL void stream(T* to) const {
+    (stream_vector(to + k * width, reinterpret_cast<Halves>(v[k])), ...);
+  }
 
   DATAWALL_EACH(operator+, (In a, In b), a.v[k] + b.v[k])
   DATAWALL_EACH(operator-, (In a, In b), a.v[k] - b.v[k])

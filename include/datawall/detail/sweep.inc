@@ -20,12 +20,12 @@ struct BlockPasses {
   using Tables = TablesFor<Form, T>;
   const Sweep<Form, T>& job;
   const Tables& tables;
-  const Inputs<Column<T>>& from;
+  const Blocks<T>& left;
   Work<Number>* work;
-  T* out;
   std::size_t blocks;
 
   [[nodiscard]] DATAWALL_KERNEL Inputs<Number> inputs(std::size_t block) const {
+    const Inputs<Column<T>>& from = left.columns;
     return {Number::load(from.params.data + block * from.params.step),
             Number::load(from.unique.data + block * from.unique.step),
             Number::load(from.tokens.data + block * from.tokens.step)};
@@ -40,7 +40,11 @@ struct BlockPasses {
     Halves tokens = limit_of(windows.tokens);
     DATAWALL_ROLLED
     for (std::size_t block = 0; block < blocks; ++block) {
-      const Inputs<Number> in = inputs(block);
+      Inputs<Number> in = inputs(block);
+#ifndef __clang__
+      // g++ would load an input again for each use, and an unaligned 64 bytes always span two cache lines.
+      if constexpr (vector_bytes == 64) in = {rounded(in.params), rounded(in.unique), rounded(in.tokens)};
+#endif
       pass(work[block], in);
       if constexpr (is_law<Form>) track(params, in.params, windows.params);
       track(unique, in.unique, windows.unique);
@@ -56,10 +60,11 @@ struct BlockPasses {
     for (std::size_t block = 0; block < blocks; ++block) pass(work[block], inputs(block));
   }
 
-  /// Only the first pass reads memory, so the last one asks for what the next round will read.
+  /// Only the first pass reads memory, so the last one asks for what a later round will read.
   DATAWALL_KERNEL void fetch_ahead(const Column<T>& column, std::size_t block) const {
-    const auto address =
-        reinterpret_cast<std::uintptr_t>(column.data + block * column.step) + vectors_per_pass * vector_bytes;
+    const std::size_t rounds = is_law<Form> && !left.streams ? 1 : 2;
+    const auto address = reinterpret_cast<std::uintptr_t>(column.data + block * column.step) +
+                         rounds * vectors_per_pass * vector_bytes;
     for (std::size_t line = 0; line < sizeof(Number); line += 64) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the array
       __builtin_prefetch(reinterpret_cast<const void*>(address + line));
@@ -70,16 +75,17 @@ struct BlockPasses {
   DATAWALL_KERNEL void last(Pass pass) {
     DATAWALL_ROLLED
     for (std::size_t block = 0; block < blocks; ++block) {
-      if constexpr (is_law<Form>) fetch_ahead(from.params, block);
-      fetch_ahead(from.unique, block);
-      fetch_ahead(from.tokens, block);
+      if constexpr (is_law<Form>) fetch_ahead(left.columns.params, block);
+      fetch_ahead(left.columns.unique, block);
+      fetch_ahead(left.columns.tokens, block);
       const Number value = pass(work[block], inputs(block));
       if constexpr (std::is_same_v<Form, OverfitForm<T>>) {  // no window of inputs bounds its penalty
         Halves most = limit_of(job.results);
         track(most, value, job.results);
         if (any_set(most ^ limit_of(job.results))) return static_cast<void>(blocks = block);
       }
-      value.store(out + block * Number::size);
+      T* const to = left.out + block * Number::size;
+      DATAWALL_LIKELY(!left.streams) ? value.store(to) : value.stream(to);
     }
   }
 };
@@ -94,19 +100,22 @@ DATAWALL_KERNEL std::size_t perform(const Sweep<Form, T>& given) {
   Work<Lanes<T>> work[blocks_per_pass];
   std::size_t done = 0;
   DATAWALL_ROLLED
-  for (Blocks<T> left : given.parts) {
+  for (const Blocks<T>* part = job.first; part != job.end; ++part) {
+    Blocks<T> left = *part;
     while (left.count > 0) {
       const std::size_t count = left.count < blocks_per_pass ? left.count : blocks_per_pass;
-      BlockPasses<Form, T> passes{job, tables, left.columns, work, left.out, count};
+      BlockPasses<Form, T> passes{job, tables, left, work, count};
       formula(job.form, passes);
       done += passes.blocks;
-      if (passes.blocks < count) return done;
+      if (passes.blocks < count) break;
       left.columns.params.data += count * left.columns.params.step;
       left.columns.unique.data += count * left.columns.unique.step;
       left.columns.tokens.data += count * left.columns.tokens.step;
       left.out += count * Lanes<T>::size;
       left.count -= count;
     }
+    if (left.streams) finish_streaming();
+    if (left.count > 0) break;
   }
   return done;
 }

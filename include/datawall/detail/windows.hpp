@@ -8,8 +8,9 @@ DATAWALL_BEGIN_DETAIL
 /// Vector counts are from 2^lowest_octave to 2^highest_octave, unless the law narrows that.
 inline constexpr double lowest_octave = -16;
 template <class T>
-inline constexpr double highest_octave = Layout<T>::wide ? 160 : 102;
-/// The largest coefficient or decay, and the reciprocal of the smallest.
+inline constexpr double highest_octave = Layout<T>::wide ? 160 : 100;
+/// The largest coefficient or decay, and the reciprocal of the smallest. A count times a decay must have a
+/// normal reciprocal, because that is how -ffast-math divides floats.
 template <class T>
 inline constexpr double largest_constant = Layout<T>::wide ? 0x1p80 : 0x1p25;
 
