@@ -28,8 +28,9 @@ template <auto sum, class X, class... More>
 DATAWALL_INLINE double loss_by(const ChinchillaForm<double>& form, X counts, More... more) {
   const Exponent<double>& a = form.minus_alpha;
   const Exponent<double>& b = form.minus_beta;
-  return form.E + fastest<sum>(counts, X(form.A, form.B), X(a.value, b.value), X(a.head, b.head),
-                               X(a.tail, b.tail), more...);
+  // Without `rounded`, g++ stores each two constants and loads them as one, which stalls.
+  return form.E + fastest<sum>(counts, X(rounded(form.A), form.B), X(rounded(a.value), b.value),
+                               X(a.head, b.head), X(rounded(a.tail), b.tail), more...);
 }
 
 template <class X>
@@ -45,7 +46,7 @@ DATAWALL_INLINE double paired(const DecayForm<double>& form, double params, doub
   const X available(form.params.decays ? supported_params(form.support, seen) : params,
                     form.data.decays ? seen : tokens);
   return loss_by<sum_of_decayed_terms<X>>(form.base, X(params, tokens), available,
-                                          X(form.params.decay, form.data.decay));
+                                          X(rounded(form.params.decay), form.data.decay));
 }
 
 /// The compiler drops the rest of the work.
