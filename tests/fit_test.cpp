@@ -127,6 +127,8 @@ TEST_CASE("R squared is the share of the spread that is explained") {
   CHECK(dw::r_squared(std::array{2, 2, 4, 4}, observed) == 1 - 6.0 / 14);
   CHECK(dw::r_squared(std::array{6, 3, 2, 1}, observed) == 1 - 52.0 / 14);
   CHECK(!dw::r_squared(std::array{1, 2, 3}, std::array{0.1, 0.1, 0.1}));
+  const std::vector<double> level(1000000, 0.1);
+  CHECK(!dw::r_squared(level, level));
   CHECK(!dw::r_squared(std::vector<double>{}, std::vector<double>{}));
   CHECK_REFUSED(dw::r_squared(std::array{1, 2}, observed), "2 predicted losses, but 4 observed");
   CHECK_REFUSED(dw::r_squared(std::array{1, -2, 3, 4}, observed), "not -2 (at index 1)");

@@ -34,7 +34,6 @@ DATAWALL_KERNEL Doubles vector_mul_add(Doubles a, Doubles b, Doubles c) { return
 DATAWALL_KERNEL Floats vector_mul_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 DATAWALL_KERNEL Doubles vector_lesser(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
 /// Float lanes compare only numbers of 0 or more. As integers, they leave the multipliers free.
-/// Unsigned, the NaN that -ffast-math makes of an overflowing quotient is the greater.
 DATAWALL_KERNEL Floats vector_lesser(Floats a, Floats b) {
   return Floats(_mm256_min_epu32(__m256i(a), __m256i(b)));
 }

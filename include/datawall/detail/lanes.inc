@@ -62,7 +62,11 @@ struct Lanes<T, std::index_sequence<k...>> {
   DATAWALL_EACH(within, (In a, In low, In high), vector_greater(vector_lesser(a.v[k], high.v[k]), low.v[k]))
   DATAWALL_EACH(if_less, (In a, In b, In then, In otherwise),
                 vector_select(a.v[k] < b.v[k], then.v[k], otherwise.v[k]))
+#if __FINITE_MATH_ONLY__  // a quotient that overflows may then be NaN, and a minimum may let it through
+  DATAWALL_EACH(capped_ratio, (In a, In b, In cap), vector_lesser(a.v[k], b.v[k] * cap.v[k]) / b.v[k])
+#else
   DATAWALL_EACH(capped_ratio, (In a, In b, In cap), vector_lesser(a.v[k] / b.v[k], cap.v[k]))
+#endif
   DATAWALL_EACH(rounded, (In a), vector_rounded(a.v[k]))
   DATAWALL_EACH(in_step, (In a), vector_in_step(a.v[k]))
   DATAWALL_EACH(exponent_of, (In a), vector_exponent(a.v[k]))

@@ -13,9 +13,12 @@ DATAWALL_NODISCARD std::optional<double> r_squared(const Predicted& predicted, c
   const auto count = static_cast<double>(losses.length);
   detail::require(guesses.length == losses.length, "the lengths differ: {} predicted losses, but {} observed",
                   static_cast<double>(guesses.length), count);
-  double mean = 0;
+  if (losses.length == 0) return std::nullopt;
+  const double first = detail::widened(losses[0]);
+  double mean = 0;  // from the first, so that equal losses have no spread however many they are
   for (std::size_t i = 0; i < losses.length; ++i)
-    mean += detail::checked_observed(detail::widened(losses[i]), i) / count;
+    mean += (detail::checked_observed(detail::widened(losses[i]), i) - first) / count;
+  mean += first;
   double unexplained = 0;
   double spread = 0;
   for (std::size_t i = 0; i < losses.length; ++i) {
