@@ -104,7 +104,7 @@ DATAWALL_INLINE constexpr bool are_usual(Counts... counts) {
   using T = Real<Counts...>;
   using Bits = typename Layout<T>::Bits;
   constexpr Bits least = Layout<T>::one - 16 * Layout<T>::unit;
-  return ((__builtin_bit_cast(Bits, static_cast<T>(counts)) - least) | ...) < 128 * Layout<T>::unit;
+  return ((conversion::bits_in(static_cast<T>(counts)) - least) | ...) < 128 * Layout<T>::unit;
 }
 
 /// One checked evaluation of any formula.

@@ -15,12 +15,30 @@ inline constexpr double unlimited = DBL_MAX;
 
 namespace conversion {
 
+#if defined(__GNUC__) && __FINITE_MATH_ONLY__
+/// Clang turns a test of a number's bits back into a comparison, which -ffast-math lets a NaN pass.
+template <class Bits>
+DATAWALL_MEMBER inline Bits hidden(Bits bits) {
+  if (__builtin_constant_p(bits) == 0) __asm__("" : "+r"(bits));
+  return bits;
+}
+#endif
+
+template <class T>
+DATAWALL_MEMBER constexpr auto bits_in(T x) {
+  const auto bits = __builtin_bit_cast(std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>, x);
+#if defined(__GNUC__) && __FINITE_MATH_ONLY__
+  if (!__builtin_is_constant_evaluated()) return hidden(bits);
+#endif
+  return bits;
+}
+
 /// A cast that turns `unlimited` into the largest float. NaN stays NaN.
 template <class To, class From>
 DATAWALL_MEMBER constexpr To saturated(From x) {
   static_assert(std::is_arithmetic_v<From>, "datawall: a count must be a number");
   if constexpr (std::is_same_v<To, float> && std::is_same_v<From, double>) {
-    const auto bits = __builtin_bit_cast(std::uint64_t, x);
+    const auto bits = bits_in(x);
     if (bits >= 0x47EFFFFFE0000000 && bits <= 0x7FF0000000000000) return FLT_MAX;
   }
   return static_cast<To>(x);
@@ -48,7 +66,7 @@ using Real = std::conditional_t<(std::is_same_v<Ts, float> && ...), float, doubl
 template <class T>
 DATAWALL_INLINE constexpr double widened(T x) {
   if constexpr (std::is_same_v<T, float>) {
-    if (__builtin_bit_cast(std::uint32_t, x) == 0x7F7FFFFF) return unlimited;
+    if (conversion::bits_in(x) == 0x7F7FFFFF) return unlimited;
   }
   return conversion::saturated<double>(x);
 }
@@ -81,7 +99,7 @@ struct Layout {
 inline constexpr double ln2 = 0.6931471805599453;
 inline constexpr double log2e = 1.4426950408889634;
 
-DATAWALL_INLINE constexpr std::uint64_t bits_of(double x) { return __builtin_bit_cast(std::uint64_t, x); }
+DATAWALL_INLINE constexpr std::uint64_t bits_of(double x) { return conversion::bits_in(x); }
 DATAWALL_INLINE constexpr double from_bits(std::uint64_t x) { return __builtin_bit_cast(double, x); }
 
 /// low <= x <= high, for bounds of 0 or more. False for NaN.

@@ -8,6 +8,9 @@ DATAWALL_BEGIN_DETAIL
 
 DATAWALL_INLINE constexpr bool is_exponent(double x) { return is_within(x, 1e-6, 100); }
 
+/// By bits. After `a == b`, -ffast-math may put b in the place of a NaN that is yet to be refused.
+DATAWALL_INLINE constexpr bool is_same(double a, double b) { return bits_of(a) == bits_of(b); }
+
 /// The run in doubles, with infinite unique tokens made `unlimited`.
 template <class T>
 DATAWALL_INLINE constexpr Run checked(const BasicRun<T>& run, std::size_t index = no_index) {
@@ -67,7 +70,7 @@ DATAWALL_INLINE constexpr ChinchillaForm<double> unchecked_form(const Chinchilla
 DATAWALL_INLINE constexpr Support<double> support_of(const Chinchilla& law) {
   const Log2<double> log_balance = scalar::log2_of(law.A / law.B * (law.alpha / law.beta));
   const Exponent<double> root = quotient(1, law.alpha);
-  return {law.alpha == law.beta, scalar::power_of(log_balance, root), scalar::times(log_balance, root),
+  return {is_same(law.alpha, law.beta), scalar::power_of(log_balance, root), scalar::times(log_balance, root),
           quotient(law.beta, law.alpha)};
 }
 
@@ -86,7 +89,7 @@ DATAWALL_INLINE constexpr OverfitForm<double> unchecked_form(const OverfitLaw& l
                            exponent(law.delta),
                            exponent(law.kappa),
                            product(-law.kappa, law.gamma)};
-  form.linear = law.P < DBL_MIN || (law.delta == 1 && law.kappa == 1 && law.gamma == 1);
+  form.linear = law.P < DBL_MIN || (is_same(law.delta, 1) && is_same(law.kappa, 1) && is_same(law.gamma, 1));
   return form;
 }
 
