@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <iomanip>
 #include <iostream>
 #include <vector>
 
 #include "calls.hpp"
+#include "figure.hpp"
 
 inline void in_cling() {
   namespace dw = datawall;
@@ -54,8 +54,7 @@ inline void in_cling() {
     for (std::size_t i = 0; i < 10'000; ++i) out[i] = dw::loss(law, dw::Run{n[i], u[i], d[i]});
   });
   const auto row = [](const char* name, double value) {
-    std::cout << "| " << name << " | " << std::fixed
-              << std::setprecision(value < 10 ? 2 : (value < 100 ? 1 : 0)) << value << " |" << std::endl;
+    std::cout << "| " << name << " | " << bench::text_of(value) << " |" << std::endl;
   };
   std::cout << "| In cling | " << (__clang_major__ == 9 ? "0.9" : "1.2") << " |\n|---|---|\n";
   row("Decay loss, each of a batch of 1M, ns", batch);

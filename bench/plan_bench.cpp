@@ -4,47 +4,31 @@
 #include <datawall/mix.hpp>
 
 #include "cases.hpp"
-#include "race.hpp"
+#include "questions.hpp"
 
 namespace bench {
 namespace {
 
 constexpr double unique = 25e9;
 
-std::vector<double> budgets(std::size_t count) {
-  testing::Random random(1);
-  std::vector<double> flops(count);
-  for (double& each : flops) each = random.scale(1e19, 1e24);
-  return flops;
-}
-
-/// Times `ask(flops)` over a thousand budgets.
-template <class Ask>
-void enter_question(const std::string& race, const char* who, Ask ask) {
-  enter(race, who, 1000, [ask]() -> Work {
-    return [ask, flops = budgets(1000)] {
-      for (const double each : flops) benchmark::DoNotOptimize(ask(each));
-    };
-  });
-}
-
 void enter_plans(const Case& c) {
   const dw::DecayLaw law = c.problem.decay;
   const auto brent = [c](double flops) { return peers::brent_params(c.problem, flops, unique); };
   if (std::abs(brent(1e22) / dw::plan(law, dw::Budget{1e22, unique}).run.params - 1) > 1e-5)
     throw std::logic_error("contenders disagree");
+  const std::vector<double> budgets = thousand_between(1e19, 1e24, 1);
   const std::string single = std::string("Plan: ") + c.name;
-  enter_question(single, "datawall", [law](double flops) {
+  enter_question(single, "datawall", budgets, [law](double flops) {
     return dw::plan(law, dw::Budget{flops, unique});
   });
-  enter_question(single, "Brent", brent);
+  enter_question(single, "Brent", budgets, brent);
   const std::string many = single + ", each of 1,000 in a `frontier`";
-  enter(many, "datawall", 1000, [law]() -> Work {
-    return [law, flops = budgets(1000), plans = std::vector<dw::Plan>(1000)]() mutable {
+  enter(many, "datawall", 1000, [law, budgets]() -> Work {
+    return [law, flops = budgets, plans = std::vector<dw::Plan>(1000)]() mutable {
       dw::batch::frontier(law, dw::Budget{}.with_unique_tokens(unique), flops, plans);
     };
   });
-  enter_question(many, "Brent", brent);
+  enter_question(many, "Brent", budgets, brent);
 }
 
 template <class Share>

@@ -3,12 +3,11 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <iomanip>
 #include <iostream>
 #include <map>
-#include <sstream>
 #include <vector>
 
+#include "figure.hpp"
 #include "race.hpp"
 
 namespace bench {
@@ -55,12 +54,6 @@ class Table {
   std::vector<std::string> rows_, columns_;
   std::map<std::pair<std::string, std::string>, std::string> cells_;
 };
-
-std::string text_of(double number) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(number < 10 ? 2 : (number < 100 ? 1 : 0)) << number;
-  return text.str();
-}
 
 /// The text before and after `mark`.
 std::pair<std::string, std::string> split(const std::string& text, const std::string& mark) {

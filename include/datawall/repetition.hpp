@@ -89,7 +89,7 @@ template <class U, class D, class R = double>
 DATAWALL_NODISCARD constexpr detail::Real<U, D> effective_share(U unique, D total, R decay = default_decay) {
   const double d = detail::widened(total);
   const double effective = effective_tokens(detail::widened(unique), d, decay);
-  if (detail::bits_of(effective) == detail::bits_of(d)) return 1;
+  if (detail::is_same(effective, d)) return 1;
   return detail::narrowed<detail::Real<U, D>>(detail::saturating_ratio(effective, d));
 }
 

@@ -22,8 +22,8 @@ inline constexpr std::size_t no_index = ~std::size_t{0};
       *end++ = *cause;
       continue;
     }
-    end += bits_of(*value) == bits_of(unlimited) ? std::snprintf(end, 32, "unlimited")
-                                                 : std::snprintf(end, 32, "%.15g", *value);
+    end += is_same(*value, unlimited) ? std::snprintf(end, 32, "unlimited")
+                                      : std::snprintf(end, 32, "%.15g", *value);
     ++value;
     ++cause;
   }

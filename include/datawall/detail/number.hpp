@@ -106,6 +106,8 @@ DATAWALL_INLINE constexpr double from_bits(std::uint64_t x) { return __builtin_b
 DATAWALL_INLINE constexpr bool is_within(double x, double low, double high) {
   return bits_of(x) - bits_of(low) <= bits_of(high) - bits_of(low);
 }
+/// By bits. After `a == b`, -ffast-math may put b in the place of a NaN that is yet to be refused.
+DATAWALL_INLINE constexpr bool is_same(double a, double b) { return bits_of(a) == bits_of(b); }
 DATAWALL_INLINE constexpr bool is_zero(double x) { return bits_of(x) << 1 == 0; }
 /// Above 0, infinity included.
 DATAWALL_INLINE constexpr bool is_positive(double x) { return bits_of(x) - 1 < Layout<double>::infinity; }

@@ -71,10 +71,8 @@ template <class Form, class T>
 bool prepare_base(Sweep<Form, T>& job, ChinchillaForm<T>& to, const ChinchillaForm<double>& from,
                   double low = lowest_octave) {
   const double steepest = -lesser(from.minus_alpha.value, from.minus_beta.value);
-  // Each term stays a normal number, and far from the least that the scalar path accepts.
-  // Past 2^64, a steep power's entry in a RatioTable would underflow.
-  const double most = !Layout<T>::wide && steepest > 1 ? 64 : highest_octave<T>;
-  const double high = lesser(most, (Layout<T>::wide ? 560 : 100) / steepest);
+  // A steep power of a float must stay above 2^-100, and past 2^64 its entry in a RatioTable would underflow.
+  const double high = !Layout<T>::wide && steepest > 1 ? lesser(64, 100 / steepest) : highest_octave<T>;
   if (steepest > 2 || low > high - 2 || from.E > largest_constant<T>) return false;
   if (!is_moderate<T>(from.A) || !is_moderate<T>(from.B)) return false;
   to = {static_cast<T>(from.E), static_cast<T>(from.A), static_cast<T>(from.B),

@@ -46,7 +46,7 @@ struct Fitting {
     if (options.tied) {
       std::optional<double>& alpha = held[Field::alpha];
       const std::optional<double>& beta = held[Field::beta];
-      require(!alpha || !beta || bits_of(*alpha) == bits_of(*beta),
+      require(!alpha || !beta || is_same(*alpha, *beta),
               "alpha is tied to beta, but they are held at {} and {}", alpha.value_or(0), beta.value_or(0));
       if (!alpha) alpha = beta;
     }

@@ -8,9 +8,6 @@ DATAWALL_BEGIN_DETAIL
 
 DATAWALL_INLINE constexpr bool is_exponent(double x) { return is_within(x, 1e-6, 100); }
 
-/// By bits. After `a == b`, -ffast-math may put b in the place of a NaN that is yet to be refused.
-DATAWALL_INLINE constexpr bool is_same(double a, double b) { return bits_of(a) == bits_of(b); }
-
 /// The run in doubles, with infinite unique tokens made `unlimited`.
 template <class T>
 DATAWALL_INLINE constexpr Run checked(const BasicRun<T>& run, std::size_t index = no_index) {
