@@ -5,8 +5,9 @@ if(TARGET datawall_csv)
 endif()
 
 if(DATAWALL_BUILD_EXAMPLES)
-  foreach(example planner worked_example guarded_config small_model llama_blend around_the_cap
-                  uncertainty own_law pictures score_runs fit_runs compare_laws make_preset)
+  file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+  foreach(program ${programs})
+    get_filename_component(example ${program} NAME_WE)
     file(STRINGS ${example}.cpp reads_files REGEX "support/runs\\.hpp")
     set(library datawall::datawall)
     if(reads_files)

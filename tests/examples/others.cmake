@@ -1,13 +1,6 @@
-# What each example must print.
+# What the smaller examples must print.
 
 datawall_output(worked_example "16 +105.9B +66% +0.38\n.*limit +164.0B +0% +0.00" worked_example)
-datawall_output(planner "^Train 7B parameters.*Data is the limit.*7.03B parameters, 237B tokens, 9.5 epochs[^\n]*\n[^\n]*\n$" planner 1e22 25B)
-datawall_output(planner_scarce "^Train 112M parameters.*The recipes disagree" planner 1e19 100M)
-datawall_output(planner_plenty "Compute is the limit.*No public run" planner 1e25 100T)
-datawall_output(planner_swapped "looks swapped" planner 25B 1e22)
-datawall_output(planner_json "^{.plan.: {.params.: 699[0-9.]+, .tokens.: .*e\\+21}}\n$" planner --json 1e22 25B)
-datawall_output(planner_bad_count "\"25G\" is not a count" planner 1e22 25G)
-datawall_output(guarded_config "2.51B parameters" guarded_config)
 datawall_output(small_model "4 epochs" small_model)
 datawall_output(llama_blend "Wikipedia +4.5% +63B +2.45" llama_blend)
 datawall_output(around_the_cap "300B more tokens.*worth 1.12.*12B unique.*3.3 to 5.8 years" around_the_cap)
@@ -18,11 +11,6 @@ datawall_output(score_public_runs "R² 0\\.7722046" score_runs ${DATAWALL_RUNS_D
 set_tests_properties(score_public_runs PROPERTIES SKIP_REGULAR_EXPRESSION "cannot open")
 
 if(DATAWALL_TEST_FIT_EXAMPLES)
-  set(fit_simulated fit_runs ${PROJECT_SOURCE_DIR}/examples/simulated_runs.csv 1e20 5B)
-  datawall_output(fit_runs_plan "\nTrain .*Forecast loss: .*your runs.*Next pilots.*--fits[^\n]*\n$" ${fit_simulated})
-  datawall_output(fit_runs_json "{.plan.: {.params.: .*.runs_used.: 60, .*}\n" ${fit_simulated} --json)
-  datawall_output(fit_runs_bad_option "unknown option --fit\n" ${fit_simulated} --fit)
-  datawall_output(fit_simulated_runs "== Overfit law, for 1e20 FLOPs.*  epochs  " ${fit_simulated} --fits)
   datawall_output(own_law "48 runs.*Held out: error 0\\.0.*Plan: .*constexpr Kaplan<double> law" own_law)
   datawall_output(compare_public_runs "lovelace_c4 . 0.036 . 0.168" compare_laws ${DATAWALL_RUNS_DIR}/c4_all.csv)
   datawall_output(make_preset "harm +0.428153.*600M parameters" make_preset ${DATAWALL_RUNS_DIR}/dolma.csv)
