@@ -75,6 +75,10 @@
 #define DATAWALL_LIKELY(condition) (condition)
 #endif
 
+// Macros, because each call of a function counts against a compiler's limit on constant evaluation.
+#define DATAWALL_IS_CONSTANT() __builtin_is_constant_evaluated()
+#define DATAWALL_BIT_CAST(To, ...) __builtin_bit_cast(To, __VA_ARGS__)
+
 // Without an optimiser, inlining a kernel only makes a huge stack frame. Cling inlines nothing unasked.
 #if defined(__OPTIMIZE__) || defined(__CLING__)
 #define DATAWALL_INLINED DATAWALL_MEMBER

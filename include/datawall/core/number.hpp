@@ -15,6 +15,9 @@ inline constexpr double unlimited = DBL_MAX;
 
 namespace conversion {
 
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+
 #if defined(__GNUC__) && __FINITE_MATH_ONLY__
 /// Clang turns a test of a number's bits back into a comparison, which -ffast-math lets a NaN pass.
 template <class Bits>
@@ -26,9 +29,9 @@ DATAWALL_MEMBER inline Bits hidden(Bits bits) {
 
 template <class T>
 DATAWALL_MEMBER constexpr auto bits_in(T x) {
-  const auto bits = __builtin_bit_cast(std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>, x);
+  const auto bits = DATAWALL_BIT_CAST(BitsOf<T>, x);
 #if defined(__GNUC__) && __FINITE_MATH_ONLY__
-  if (!__builtin_is_constant_evaluated()) return hidden(bits);
+  if (!DATAWALL_IS_CONSTANT()) return hidden(bits);
 #endif
   return bits;
 }
@@ -84,7 +87,7 @@ DATAWALL_INLINE constexpr R as_real(T x) {
 template <class T>
 struct Layout {
   static constexpr bool wide = sizeof(T) == 8;
-  using Bits = std::conditional_t<wide, std::uint64_t, std::uint32_t>;
+  using Bits = conversion::BitsOf<T>;
   static constexpr int fraction_bits = wide ? 52 : 23;
   static constexpr int bias = wide ? 1023 : 127;
   static constexpr Bits unit = Bits{1} << fraction_bits;
@@ -100,7 +103,7 @@ inline constexpr double ln2 = 0.6931471805599453;
 inline constexpr double log2e = 1.4426950408889634;
 
 DATAWALL_INLINE constexpr std::uint64_t bits_of(double x) { return conversion::bits_in(x); }
-DATAWALL_INLINE constexpr double from_bits(std::uint64_t x) { return __builtin_bit_cast(double, x); }
+DATAWALL_INLINE constexpr double from_bits(std::uint64_t x) { return DATAWALL_BIT_CAST(double, x); }
 
 /// low <= x <= high, for bounds of 0 or more. False for NaN.
 DATAWALL_INLINE constexpr bool is_within(double x, double low, double high) {

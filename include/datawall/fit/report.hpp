@@ -33,7 +33,7 @@ std::string definition_of(const Hooks<Law>& hooks, const std::string& name) {
   constexpr std::size_t nested = Hooks<Law>::nested;
   static_assert(sizeof(Law) == size * sizeof(double),
                 "datawall: a definition needs every field of the law to be in its constants(each)");
-  const auto fields = __builtin_bit_cast(Point<size>, hooks.law);
+  const auto fields = DATAWALL_BIT_CAST(Point<size>, hooks.law);
   std::string text = "constexpr " + (Hooks<Law>::name[0] != 0 ? Hooks<Law>::name : type_name<Law>()) + " " +
                      name + (nested == 0 ? "{\n    " : "{\n    {");
   for (std::size_t i = 0; i < size; ++i) {

@@ -59,7 +59,7 @@ DATAWALL_INLINE constexpr std::conditional_t<is_law<T>, const T&, StandIn<>> as_
   if constexpr (is_law<T>) {
     return law;
   } else {
-    if (!__builtin_is_constant_evaluated()) refuse_as_law<T>();
+    if (!DATAWALL_IS_CONSTANT()) refuse_as_law<T>();
     return {};
   }
 }

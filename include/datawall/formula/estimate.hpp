@@ -36,16 +36,16 @@ struct Estimate {
   }
   friend DATAWALL_INLINE constexpr X operator/(X a, X b) {
     return a.has_log &= b.has_log, a.logarithm -= b.logarithm,
-           a.value = a.value == b.value ? 1 : a.value / (__builtin_is_constant_evaluated() && b.value == 0 ? 1e-200 : b.value), a;
+           a.value = a.value == b.value ? 1 : a.value / (DATAWALL_IS_CONSTANT() && b.value == 0 ? 1e-200 : b.value), a;
   }
   // clang-format on
 
   static DATAWALL_INLINE constexpr Estimate from_log(double x, double held = 0) {
-    return held = __builtin_is_constant_evaluated() ? most_constant_log : most_log,
+    return held = DATAWALL_IS_CONSTANT() ? most_constant_log : most_log,
            held = x < least_log ? least_log
                   : x > held    ? held
                                 : x,
-           Estimate(exp_near(held, __builtin_bit_cast(std::uint64_t, held * log2e + scalar::to_step<double>)),
+           Estimate(exp_near(held, DATAWALL_BIT_CAST(std::uint64_t, held * log2e + scalar::to_step<double>)),
                     x, true);
   }
   static DATAWALL_INLINE constexpr Estimate exp(Estimate x) { return from_log(x.value); }
@@ -74,8 +74,8 @@ struct Estimate {
 
   static DATAWALL_INLINE constexpr double log_of(double x) {
     return x > DBL_MAX    ? -log_of_zero
-           : x >= DBL_MIN ? log_in_row(__builtin_bit_cast(std::uint64_t, x),
-                                       __builtin_bit_cast(std::uint64_t, x) >> 44 & 254)
+           : x >= DBL_MIN ? log_in_row(DATAWALL_BIT_CAST(std::uint64_t, x),
+                                       DATAWALL_BIT_CAST(std::uint64_t, x) >> 44 & 254)
            : x >= 0       ? log_of_zero
                           : not_a_number();
   }
@@ -84,9 +84,9 @@ struct Estimate {
   /// The low bits of `step` count 128ths of an octave, from 2^-1023.
   static DATAWALL_INLINE constexpr double exp_near(double x, std::uint64_t step) {
     return x -= (static_cast<int>(step & 0x3FFFF) - 1023 * 128) * (ln2 / 128),
-           __builtin_bit_cast(double, (step >> 7 << 52) +
-                                          __builtin_bit_cast(std::uint64_t, Table::exp_rows[step * 2 & 254]) -
-                                          Layout<double>::one) *
+           DATAWALL_BIT_CAST(double, (step >> 7 << 52) +
+                                         DATAWALL_BIT_CAST(std::uint64_t, Table::exp_rows[step * 2 & 254]) -
+                                         Layout<double>::one) *
                (1 + x + x * x * (0.5 + x * (1. / 6) + x * x * (1. / 24)));
   }
   /// 1 - e^-x
@@ -94,7 +94,7 @@ struct Estimate {
     return x < 1e-3 ? x - x * x * (0.5 - x * (1. / 6 - x / 24)) : 1 - from_log(-x).value;
   }
   static DATAWALL_INLINE constexpr double log_in_row(std::uint64_t bits, std::uint64_t row, double r = 0) {
-    return r = __builtin_bit_cast(double, bits << 12 >> 12 | Layout<double>::one) * Table::log_rows[row] - 1,
+    return r = DATAWALL_BIT_CAST(double, bits << 12 >> 12 | Layout<double>::one) * Table::log_rows[row] - 1,
            (static_cast<int>(bits >> 52) - 1023 + Table::log_rows[row + 1]) * ln2 +
                (r + r * r * (r * (1. / 3) - 0.5 + r * r * (r * 0.2 - 0.25)));
   }

@@ -75,7 +75,7 @@ struct Hooks : ByFormula<Law> {
 template <class Given, class Law = LawOf<Given>>
 DATAWALL_INLINE constexpr Hooks<Law> checked_law(const Given& given) {
   const Law& law = as_law(given);
-  Rules rules{__builtin_is_constant_evaluated()};
+  Rules rules{DATAWALL_IS_CONSTANT()};
   Hooks<Law>::check(law, rules);
   const Hooks<Law> hooks(law);
   Rules refusing{true};

@@ -122,7 +122,7 @@ struct Hooks<Chinchilla> : ByFormula<Chinchilla> {
   DATAWALL_INLINE constexpr double loss(double params, double /*unique*/, double tokens) const {
 #ifdef DATAWALL_PAIRS
     using X = scalar::Pair<Result>;
-    if (!__builtin_is_constant_evaluated()) return paired<sum_of_powers<X>>(X(params, tokens));
+    if (!DATAWALL_IS_CONSTANT()) return paired<sum_of_powers<X>>(X(params, tokens));
 #endif
     return law.E + model_term(params) + data_term(tokens);
   }

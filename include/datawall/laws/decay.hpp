@@ -99,7 +99,7 @@ struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
     const double seen = lesser(unique, tokens);
 #ifdef DATAWALL_PAIRS
     using X = scalar::Pair<Result>;
-    if (!__builtin_is_constant_evaluated()) {  // a count that does not decay is all available
+    if (!DATAWALL_IS_CONSTANT()) {  // a count that does not decay is all available
       return base.paired<sum_of_decayed_powers<X>>(
           X(params, tokens), X(model.decays ? support.at(seen) : params, data.decays ? seen : tokens),
           X(scalar::fenced(model.decay), data.decay));

@@ -22,7 +22,7 @@ __attribute__((noinline, flatten, target("fma"))) double fused(Arguments... argu
 template <auto function, class... Arguments>
 DATAWALL_INLINE constexpr double fastest(Arguments... arguments) {
 #ifdef DATAWALL_PAIRS
-  return __builtin_is_constant_evaluated()                ? function(arguments...)
+  return DATAWALL_IS_CONSTANT()                           ? function(arguments...)
          : DATAWALL_LIKELY(__builtin_cpu_supports("fma")) ? fused<function>(arguments...)
                                                           : plain<function>(arguments...);
 #else

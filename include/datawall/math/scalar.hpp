@@ -26,7 +26,7 @@ DATAWALL_INLINE double hidden_from_optimiser(double x) {
 
 /// x as it was rounded: -ffast-math cannot regroup the operations before and after.
 DATAWALL_INLINE constexpr double fenced(double x) {
-  return __builtin_is_constant_evaluated() ? x : hidden_from_optimiser(x);
+  return DATAWALL_IS_CONSTANT() ? x : hidden_from_optimiser(x);
 }
 
 DATAWALL_INLINE constexpr double in_step(double x) { return x; }
@@ -47,7 +47,7 @@ DATAWALL_INLINE constexpr double within(double x, double low, double high) {
 
 /// min(a / b, cap), which constant evaluation must not let overflow.
 DATAWALL_INLINE constexpr double capped_ratio(double a, double b, double cap) {
-  return __builtin_is_constant_evaluated() && a > 2 * cap * b ? cap : lesser(a / b, cap);
+  return DATAWALL_IS_CONSTANT() && a > 2 * cap * b ? cap : lesser(a / b, cap);
 }
 
 DATAWALL_INLINE constexpr double exponent_of(double x) { return static_cast<int>(bits_of(x) >> 52) - 1023; }

@@ -110,7 +110,7 @@ constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, dou
     found.unspent_flops = 0;
     if (Hooks<Law>::has_solver || found.flops * (1 - 1e-6) <= limits.least_flops()) return found;
     // Constant evaluation has no steps to spare for that, unless the search came from afar.
-    if (__builtin_is_constant_evaluated() && found.flops > 0.01 * known.flops) return found;
+    if (DATAWALL_IS_CONSTANT() && found.flops > 0.01 * known.flops) return found;
     known = best_plan(hooks, limits, found.flops * (1 - 1e-6));
     if (!(known.loss < target * (1 - slack_of(hooks)))) return found;
   }

@@ -47,7 +47,7 @@ struct WorstRegret {
 /// Its valleys are narrow, and the lowest is usually between the laws' own.
 template <class Law>
 constexpr SearchHint hint_from(const WorstRegret<Law>& regret) {
-  if (__builtin_is_constant_evaluated()) return {1, 1e-6, regret.log_params, regret.log_tokens};
+  if (DATAWALL_IS_CONSTANT()) return {1, 1e-6, regret.log_params, regret.log_tokens};
   return {0.25, 2 * search_slack, regret.log_params, regret.log_tokens};
 }
 

@@ -19,7 +19,7 @@ enum class Region { everywhere, edge };
 /// What a law knows about its own landscape: the grid's step in ln D, and a run to start from too, if not 0.
 /// Constant evaluation cannot afford the finer grid.
 struct SearchHint {
-  double token_step = __builtin_is_constant_evaluated() ? 0.7 : 0.35;
+  double token_step = DATAWALL_IS_CONSTANT() ? 0.7 : 0.35;
   double slack = search_slack;
   double log_params = 0, log_tokens = 0;
 };
@@ -33,13 +33,13 @@ template <class Law>
 [[gnu::flatten]] DATAWALL_INLINE constexpr double estimated_loss(const Law* law, double log_params,
                                                                  double seen, double log_seen, double tokens,
                                                                  double log_tokens) {
-  const auto bits = __builtin_bit_cast(
+  const auto bits = DATAWALL_BIT_CAST(
       std::uint64_t, Estimate(law->loss(Estimate::from_log(log_params), Estimate(seen, log_seen, true),
                                         Estimate(tokens, log_tokens, true)))
                          .value);
-  return bits < __builtin_bit_cast(std::uint64_t, no_value) ? __builtin_bit_cast(double, bits)
-         : bits >> 63 == 1 && !is_nan(from_bits(bits))      ? 0
-                                                            : no_value;
+  return bits < DATAWALL_BIT_CAST(std::uint64_t, no_value) ? DATAWALL_BIT_CAST(double, bits)
+         : bits >> 63 == 1 && !is_nan(from_bits(bits))     ? 0
+                                                           : no_value;
 }
 
 template <class Law>
@@ -178,10 +178,9 @@ class Search {
       const Probe below{at, ended ? unlimited : value_at(row, at)};
       if (here.value < above.value && here.value <= below.value) {
         const auto at_size = [&](double log_params) { return value_at(row, log_params); };
-        const Probe floor =
-            ended || here.at == row.top
-                ? here
-                : floor_of(at_size, {below, here, above}, __builtin_is_constant_evaluated() ? 1e-3 : 1e-4);
+        const Probe floor = ended || here.at == row.top ? here
+                                                        : floor_of(at_size, {below, here, above},
+                                                                   DATAWALL_IS_CONSTANT() ? 1e-3 : 1e-4);
         keep(found.points, found.count, {floor.at == row.top ? no_value : floor.at, log_tokens, floor.value});
       }
       above = here;
