@@ -4,10 +4,7 @@
 // extension of the law, not a published fit, and a source's worth is the caller's assumption.
 #pragma once
 
-#include <array>
-#include <iterator>
-#include <vector>
-
+#include "core/ranges.hpp"
 #include "law.hpp"
 #include "solve/water_fill.hpp"
 
@@ -43,20 +40,6 @@ struct Mix {
 }  // namespace datawall
 
 DATAWALL_BEGIN_DETAIL
-
-/// A T for each of the sources.
-template <class T, std::size_t size>
-constexpr std::array<T, size> one_each(const std::array<Source, size>& /*sources*/) {
-  return {};
-}
-template <class T, std::size_t size>
-constexpr std::array<T, size> one_each(const Source (&/*sources*/)[size]) {
-  return {};
-}
-template <class T, class Sources>
-std::vector<T> one_each(const Sources& sources) {
-  return std::vector<T>(std::size(sources));
-}
 
 template <class Sources>
 using MixOf = Mix<decltype(one_each<double>(std::declval<const Sources&>()))>;
@@ -181,6 +164,17 @@ template <class Sources, class D>
 DATAWALL_NODISCARD constexpr detail::MixOf<Sources> unimax(const Sources& sources, D tokens) {
   return detail::filled(sources, detail::widened(tokens),
                         [](const Source& /*source*/, double cap) { return detail::ramp(0, 0, 1, cap, 1); });
+}
+
+/// The law for a model trained on a mix. D' is the mix's, so the law's own data_decay is not used.
+template <class N, class Values>
+DATAWALL_NODISCARD constexpr double loss(const DecayLaw& law, N params, const Mix<Values>& mix) {
+  detail::require(detail::is_count(mix.unique_tokens) && detail::is_count(mix.effective_tokens),
+                  "a mix's effective tokens must be finite and above 0 for a loss, not {}",
+                  mix.effective_tokens);
+  const double useful =
+      effective_params(law, Run{detail::widened(params), mix.unique_tokens, mix.unique_tokens});
+  return chinchilla_loss(law.chinchilla, useful, mix.effective_tokens);
 }
 
 DATAWALL_END

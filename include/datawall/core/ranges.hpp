@@ -1,7 +1,9 @@
 // Arguments that are a contiguous range, or one number for all.
 #pragma once
 
+#include <array>
 #include <iterator>
+#include <vector>
 
 #include "error.hpp"
 
@@ -34,6 +36,20 @@ DATAWALL_INLINE constexpr auto span_of(Range& range) {
   require(span.pointer != nullptr || span.length == 0, "a range of {} elements has a null pointer",
           static_cast<double>(span.length));
   return span;
+}
+
+/// A T for each element of a range: in a std::array if their number is fixed, so that it is constexpr.
+template <class T, class Element, std::size_t size>
+constexpr std::array<T, size> one_each(const std::array<Element, size>& /*range*/) {
+  return {};
+}
+template <class T, class Element, std::size_t size>
+constexpr std::array<T, size> one_each(const Element (&/*range*/)[size]) {
+  return {};
+}
+template <class T, class Range>
+std::vector<T> one_each(const Range& range) {
+  return std::vector<T>(std::size(range));
 }
 
 /// A range as a Span of constants, and a number as a double.

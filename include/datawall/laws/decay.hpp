@@ -30,9 +30,6 @@ struct BasicDecayLaw {
 };
 using DecayLaw = BasicDecayLaw<>;
 
-template <class Values>
-struct Mix;
-
 }  // namespace datawall
 
 // The rest is for speed and for exact plans.
@@ -157,17 +154,6 @@ DATAWALL_NODISCARD constexpr detail::Real<T> effective_params(const DecayLaw& la
   hooks.check_seen(seen, detail::no_index);
   return detail::narrowed<detail::Real<T>>(
       detail::lesser(hooks.useful_params(valid.params, seen), valid.params));
-}
-
-/// The law for a model trained on a mix. D' is the mix's, so the law's own data_decay is not used.
-template <class N, class Values>
-DATAWALL_NODISCARD constexpr double loss(const DecayLaw& law, N params, const Mix<Values>& mix) {
-  detail::require(detail::is_count(mix.unique_tokens) && detail::is_count(mix.effective_tokens),
-                  "a mix's effective tokens must be finite and above 0 for a loss, not {}",
-                  mix.effective_tokens);
-  const double useful =
-      effective_params(law, Run{detail::widened(params), mix.unique_tokens, mix.unique_tokens});
-  return chinchilla_loss(law.chinchilla, useful, mix.effective_tokens);
 }
 
 DATAWALL_END

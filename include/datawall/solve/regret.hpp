@@ -1,9 +1,7 @@
 // Several plausible laws as one: the worst of their regrets.
 #pragma once
 
-#include <iterator>
-#include <vector>
-
+#include "../core/ranges.hpp"
 #include "plans.hpp"
 
 DATAWALL_BEGIN_DETAIL
@@ -12,20 +10,6 @@ template <class T, class = void>
 inline constexpr bool is_range = false;
 template <class T>
 inline constexpr bool is_range<T, std::void_t<decltype(std::data(std::declval<const T&>()))>> = !is_law<T>;
-
-/// A double for each of the laws: a std::array if their number is fixed.
-template <class Law, std::size_t size>
-constexpr std::array<double, size> double_for_each(const std::array<Law, size>& /*laws*/) {
-  return {};
-}
-template <class Law, std::size_t size>
-constexpr std::array<double, size> double_for_each(const Law (&/*laws*/)[size]) {
-  return {};
-}
-template <class Laws>
-std::vector<double> double_for_each(const Laws& laws) {
-  return std::vector<double>(std::size(laws));
-}
 
 /// A law whose loss is 1, plus the most that any of `laws` loses against its own best plan.
 template <class Law>
@@ -58,7 +42,7 @@ constexpr auto with_worst_regret(const Laws& laws, const Limits& limits, double 
     return use(checked_law(laws));
   } else {
     require(std::size(laws) > 0, "a plan needs at least one law");
-    auto best_losses = double_for_each(laws);
+    auto best_losses = one_each<double>(laws);
     const auto count = static_cast<double>(best_losses.size());
     Choice middle{0, 0};
     for (std::size_t i = 0; i < best_losses.size(); ++i) {
