@@ -17,7 +17,7 @@ inline std::vector<double> geometric(double first, double last, std::size_t coun
   return values;
 }
 
-inline std::ostringstream script(const char* size) {
+inline std::ostringstream script(const std::string& size) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out << "set terminal svg size " << size << " font 'sans,13' background 'white' noenhanced\n"
