@@ -13,8 +13,8 @@ DATAWALL_BEGIN_DETAIL
 inline constexpr std::size_t no_index = ~std::size_t{0};
 
 /// Each "{}" in `cause` stands for a value, in order. `subject` goes before it.
-[[noreturn]] DATAWALL_COLD inline void bad_input(const char* cause, std::size_t index, double first,
-                                                 double second, double third, const char* subject = "") {
+[[noreturn]] DATAWALL_COLD inline void refuse(const char* cause, std::size_t index, double first,
+                                              double second, double third, const char* subject) {
   char text[512];
   char* end = text + std::snprintf(text, 100, "datawall: %.80s", subject);
   const double values[] = {first, second, third};
@@ -36,6 +36,16 @@ inline constexpr std::size_t no_index = ~std::size_t{0};
   static_cast<void>(std::fprintf(stderr, "%s\n", text));
   std::abort();
 #endif
+}
+
+DATAWALL_INLINE constexpr void bad_input(const char* cause, std::size_t index, double first, double second,
+                                         double third, const char* subject = "") {
+#if defined(__GNUC__) && !defined(__clang__)
+  // Never run. g++ refuses a write to a literal by quoting it, in the error itself and at the caller's line.
+  if (DATAWALL_IS_CONSTANT()) *const_cast<char*>(cause) = 0;
+#endif
+  if (*cause != '\0')
+    refuse(cause, index, first, second, third, subject);  // a constexpr function needs a way out
 }
 
 /// Write `cause` as a literal in the call: compilers quote it when constant evaluation fails.
