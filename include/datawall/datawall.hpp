@@ -3,6 +3,7 @@
 
 #include "batch.hpp"
 #include "cling.hpp"
+#include "configure.hpp"
 #include "evidence.hpp"
 #include "fit.hpp"
 #include "law.hpp"
@@ -10,4 +11,6 @@
 #include "plan.hpp"
 #include "presets.hpp"
 #include "print.hpp"
+#include "print_config.hpp"
 #include "repetition.hpp"
+#include "transformer.hpp"

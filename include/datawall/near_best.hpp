@@ -22,6 +22,18 @@ constexpr void check_tolerance(double tolerance) {
   require(is_zero_or_count(tolerance), "tolerance must be finite and 0 or more, not {}", tolerance);
 }
 
+/// Under one law, or the highest under a range of them.
+template <class Laws>
+constexpr double highest_loss(const Laws& laws, const Run& run) {
+  if constexpr (is_range<Laws>) {
+    double highest = 0;
+    for (const auto& law : laws) highest = greater(highest, highest_loss(law, run));
+    return highest;
+  } else {
+    return loss_of(laws, run.params, run.unique_tokens, run.tokens);
+  }
+}
+
 /// The most, or with a `sign` of -1 the least, of one count among the runs that reach `target`, given one
 /// such run. It follows the best run at each value of the count outwards, and then looks everywhere beyond.
 template <class Law>
@@ -37,9 +49,8 @@ constexpr double furthest(const Hooks<Law>& hooks, const Limits& limits, double 
     Limits part = limits;
     (of_size ? part.least_params : part.fewest_tokens) = lesser(a, b);
     (of_size ? part.most_params : part.most_tokens) = greater(a, b);
-    const Choice run =
-        trimmed_to_limits(part, flops, Search<Law>(hooks.law, part, product, Region::everywhere).best());
-    return plan_of(part, flops, run, hooks.loss(run.params, part.unique, run.tokens));
+    // Not best_plan: a law's own solver takes no fewest_tokens.
+    return trimmed_plan(hooks, part, flops, Search<Law>(hooks.law, part, product, Region::everywhere).best());
   };
   double found = known.run.*count;
   for (int round = 0; round < 8; ++round) {
@@ -79,13 +90,7 @@ DATAWALL_NODISCARD constexpr Plan safe_plan(const Laws& laws, const Budget& budg
     const Plan best = detail::checked_plan(hooks, detail::best_plan(hooks, limits, budget.flops));
     return detail::checked_plan(hooks, detail::cheapest_below(hooks, limits, best.loss + tolerance, best));
   });
-  double highest = found.loss;
-  if constexpr (detail::is_range<Laws>) {
-    highest = 0;
-    for (const auto& law : laws)
-      highest = detail::greater(
-          highest, detail::loss_of(law, found.run.params, found.run.unique_tokens, found.run.tokens));
-  }
+  const double highest = detail::is_range<Laws> ? detail::highest_loss(laws, found.run) : found.loss;
   return detail::plan_of(limits, budget.flops, {found.run.params, found.run.tokens}, highest);
 }
 

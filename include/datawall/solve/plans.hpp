@@ -18,14 +18,26 @@ struct Plan {
 
 DATAWALL_BEGIN_DETAIL
 
-constexpr Plan plan_of(const Limits& limits, double flops, const Choice& run, double loss) {
-  const double spent = limits.flops(run);
+DATAWALL_INLINE constexpr Plan plan_costing(double spent, const Limits& limits, double flops,
+                                            const Choice& run, double loss) {
   const double unspent = flops - spent > 1e-12 * flops ? flops - spent : 0;
   return {{run.params, limits.unique, run.tokens},
           loss,
           spent,
           unspent,
           saturating_ratio(run.tokens, limits.unique)};
+}
+
+constexpr Plan plan_of(const Limits& limits, double flops, const Choice& run, double loss) {
+  return plan_costing(limits.flops(run), limits, flops, run, loss);
+}
+
+/// The plan of a run that a solver found.
+template <class Law>
+DATAWALL_INLINE constexpr Plan trimmed_plan(const Hooks<Law>& hooks, const Limits& limits, double flops,
+                                            const Choice& found) {
+  const Choice run = trimmed_to_limits(limits, flops, found);
+  return plan_of(limits, flops, run, hooks.loss(run.params, limits.unique, run.tokens));
 }
 
 template <class Law>
@@ -41,8 +53,7 @@ constexpr Choice best_run(const Hooks<Law>& hooks, const Limits& limits, double 
 template <class Law>
 constexpr Plan best_plan(const Hooks<Law>& hooks, const Limits& limits, double flops,
                          Region region = Region::everywhere) {
-  const Choice run = trimmed_to_limits(limits, flops, best_run(hooks, limits, flops / 6, region));
-  return plan_of(limits, flops, run, hooks.loss(run.params, limits.unique, run.tokens));
+  return trimmed_plan(hooks, limits, flops, best_run(hooks, limits, flops / 6, region));
 }
 
 /// Whether only the library's own range stops the run.
