@@ -18,14 +18,10 @@ struct NextFlop {
 
 DATAWALL_BEGIN_DETAIL
 
-/// The loss taken off by a step of these sizes in the run's three counts.
-template <class Law>
-constexpr double gain_from(const Law& law, const Run& run, double params, double unique, double tokens) {
-  const Sloped total(run.tokens, tokens);
-  const Sloped seen = Sloped::smaller({run.unique_tokens, unique}, total);
-  const double slope = Sloped(law.loss(Sloped(run.params, params), seen, total)).slope;
+/// The loss taken off by a step of this slope that costs `flops`.
+DATAWALL_INLINE constexpr double gain_per_flop(double slope, double flops) {
   require(!is_nan(slope), "the law has no slope at this run");
-  return magnitude(slope) < 1e120 ? 0 - slope : slope > 0 ? -unlimited : unlimited;
+  return magnitude(slope) < 1e120 ? (0 - slope) / flops : slope > 0 ? -unlimited : unlimited;
 }
 
 DATAWALL_END_DETAIL
@@ -36,14 +32,18 @@ DATAWALL_BEGIN
 /// corpus. Within the first epoch, more tokens are fresh data. Where the loss rises vertically, as R^0.5 does
 /// at exactly one epoch, the gain is minus `unlimited`.
 template <class Law>
-DATAWALL_NODISCARD constexpr NextFlop next_flop(const Law& law, const Run& run) {
-  static_cast<void>(loss(law, run));
+[[gnu::flatten]] DATAWALL_NODISCARD constexpr NextFlop next_flop(const Law& law, const Run& run) {
+  const auto hooks = detail::checked_law(law);
   const Run valid = detail::checked(run);
-  const auto per_flop = [&](double params, double unique, double tokens) {
-    const double gain = detail::gain_from(detail::as_law(law), valid, params, unique, tokens);
-    return detail::is_finite(gain) ? gain / (6 * (params * run.tokens + tokens * run.params)) : gain;
-  };
-  NextFlop next{per_flop(0, 0, 1), per_flop(1, 0, 0), per_flop(0, 1, 1), Investment::fresh_data};
+  hooks.check_seen(detail::lesser(valid.unique_tokens, valid.tokens), detail::no_index);
+  using X = detail::Sloped<0, 1, 2>;  // one more repeated token, parameter and fresh token
+  const X tokens(valid.tokens, 1.0, 0.0, 1.0);
+  const X seen = X::smaller({valid.unique_tokens, 0.0, 0.0, 1.0}, tokens);
+  const X reached = hooks.law.loss(X(valid.params, 0.0, 1.0, 0.0), seen, tokens);
+  detail::checked_loss(reached.value);
+  NextFlop next{detail::gain_per_flop(reached.slopes[0], 6 * run.params),
+                detail::gain_per_flop(reached.slopes[1], 6 * run.tokens),
+                detail::gain_per_flop(reached.slopes[2], 6 * run.params), Investment::fresh_data};
   if (next.more_epochs > next.fresh_data) next.best = Investment::more_epochs;
   if (next.more_params > detail::greater(next.more_epochs, next.fresh_data))
     next.best = Investment::more_params;

@@ -82,8 +82,11 @@ DATAWALL_NODISCARD constexpr detail::Real<U, D> effective_share(U unique, D tota
 /// U (1 + R*): what D' tends to, however long the run.
 template <class U, class R = double>
 DATAWALL_NODISCARD constexpr detail::Real<U> effective_ceiling(U unique, R decay = default_decay) {
-  const double ceiling = effective_tokens(detail::widened(unique), unlimited, decay);
-  return detail::narrowed<detail::Real<U>>(ceiling);
+  const auto curve = detail::checked_curve(detail::widened(decay));
+  const double corpus = detail::widened(unique);
+  detail::check_exposure(corpus, 0);
+  return detail::narrowed<detail::Real<U>>(curve.decays ? detail::saturating_product(corpus, 1 + curve.decay)
+                                                        : unlimited);
 }
 
 /// R* ln 2: the repeats after which a token is worth half. The epoch count is one more.

@@ -23,10 +23,10 @@ struct Rules {
   }
 };
 
-template <class Law>
+template <class Law, class X>
 [[gnu::flatten]] DATAWALL_INLINE constexpr double by_formula(const Law* law, double params, double seen,
                                                              double tokens) {
-  return Value(law->loss(Value(params), Value(seen), Value(tokens))).value;
+  return X(law->loss(X(params), X(seen), X(tokens))).value;
 }
 
 /// What one row or column adds to the cells of a grid: `term`, and `factor` times the other side's factor.
@@ -61,7 +61,8 @@ struct ByFormula {
   /// `Result` is the type that the loss will be rounded to.
   template <class Result = double>
   DATAWALL_INLINE constexpr double loss(double params, double unique, double tokens) const {
-    return scalar::fastest<by_formula<Law>>(&law, params, lesser(unique, tokens), tokens);
+    return scalar::fastest<by_formula<Law, BasicValue<sizeof(Result) == 4>>>(&law, params,
+                                                                             lesser(unique, tokens), tokens);
   }
 };
 

@@ -1,61 +1,78 @@
-// The number that carries a formula's derivative in one direction. At a kink it is the one going forward.
+// The number that carries a formula's derivatives in a few directions. At a kink each is the one going
+// forward.
 #pragma once
 
 #include "value.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
+template <std::size_t... k>
 struct Sloped {
   static constexpr bool is_formula_number = true;
   /// Stands for an infinite slope, and leaves room for constant evaluation to multiply it.
   static constexpr double vertical = 1e200;
-  double value = 0, slope = 0;
+  double value = 0, slopes[sizeof...(k)] = {};
 
   Sloped() = default;
-  constexpr Sloped(double x, double dx = 0) : value(x), slope(dx) {}
+  template <class... Slopes>
+  DATAWALL_INLINE constexpr Sloped(double x, Slopes... dx) : value(x), slopes{dx...} {}
 
-  friend constexpr Sloped operator+(Sloped a, Sloped b) { return {a.value + b.value, a.slope + b.slope}; }
-  friend constexpr Sloped operator-(Sloped a, Sloped b) {
-    return {scalar::fenced(a.value - b.value), a.slope - b.slope};
+  using X = Sloped;
+  friend DATAWALL_INLINE constexpr X operator+(X a, X b) {
+    return {a.value + b.value, a.slopes[k] + b.slopes[k]...};
   }
-  friend constexpr Sloped operator*(Sloped a, Sloped b) {
-    return {a.value * b.value, a.slope * b.value + a.value * b.slope};
+  friend DATAWALL_INLINE constexpr X operator-(X a, X b) {
+    return {scalar::fenced(a.value - b.value), a.slopes[k] - b.slopes[k]...};
   }
-  friend constexpr Sloped operator/(Sloped a, Sloped b) {
+  friend DATAWALL_INLINE constexpr X operator*(X a, X b) {
+    return {a.value * b.value, a.slopes[k] * b.value + a.value * b.slopes[k]...};
+  }
+  friend DATAWALL_INLINE constexpr X operator*(double a, X b) { return {a * b.value, a * b.slopes[k]...}; }
+  friend DATAWALL_INLINE constexpr X operator/(X a, X b) {
     const double ratio = (Value(a.value) / b.value).value;
-    return {ratio, (a.slope - ratio * b.slope) / b.value};
+    return {ratio, (a.slopes[k] - ratio * b.slopes[k]) / b.value...};
   }
 
-  static constexpr Sloped power(Sloped x, Sloped y) {
+  static DATAWALL_INLINE constexpr X power(X x, X y) {
     const double result = Value::power(x.value, y.value).value;
-    if (is_zero(x.value)) return {result, y.value > 1 || x.slope == 0 ? 0 : y.value < 1 ? vertical : x.slope};
+    if (is_zero(x.value))
+      return {result, (y.value > 1 || x.slopes[k] == 0 ? 0 : y.value < 1 ? vertical : x.slopes[k])...};
     if (!is_finite(result)) return result;
-    return {result, result * (y.value * (x.slope / x.value) + (y.slope == 0 ? 0 : y.slope * ln(x.value)))};
+    const double log_x = y.is_level() ? 0 : ln(x.value);
+    return {result, result * (y.value * (x.slopes[k] / x.value) + log_x * y.slopes[k])...};
   }
-  static constexpr Sloped root(Sloped x, Sloped n) { return power(x, 1 / n); }
-  static constexpr Sloped log(Sloped x) { return {Value::log(x.value).value, x.slope / x.value}; }
-  static constexpr Sloped exp(Sloped x) {
+  static DATAWALL_INLINE constexpr X root(X x, X n) {
+    return power(x, n.is_level() ? X(1 / n.value) : 1 / n);
+  }
+  static DATAWALL_INLINE constexpr X log(X x) {
+    return {Value::log(x.value).value, x.slopes[k] / x.value...};
+  }
+  static DATAWALL_INLINE constexpr X exp(X x) {
     const double result = Value::exp(x.value).value;
-    return {result, result * x.slope};
+    return {result, result * x.slopes[k]...};
   }
 
-  static constexpr bool is_below(Sloped a, Sloped b) {
-    return a.value == b.value ? a.slope < b.slope : a.value < b.value;
+  static DATAWALL_INLINE constexpr X smaller(X a, X b) {
+    return a.value == b.value ? X(a.value, lesser(a.slopes[k], b.slopes[k])...) : a.value < b.value ? a : b;
   }
-  static constexpr Sloped smaller(Sloped a, Sloped b) { return is_below(a, b) ? a : b; }
-  static constexpr Sloped larger(Sloped a, Sloped b) { return is_below(a, b) ? b : a; }
+  static DATAWALL_INLINE constexpr X larger(X a, X b) {
+    return a.value == b.value ? X(a.value, greater(a.slopes[k], b.slopes[k])...) : a.value < b.value ? b : a;
+  }
 
   /// The curve is homogeneous in its two counts, which gives its slope in the fresh one.
-  static constexpr Sloped effective(Sloped unique, Sloped total, Sloped decay) {
+  static DATAWALL_INLINE constexpr X effective(X unique, X total, X decay) {
     const Curve curve = curve_of(decay.value);
     if (total.value <= unique.value || !curve.decays) return total;
     const double useful = Value::effective(unique.value, total.value, decay.value).value;
     const auto left = value_at<double>(no_index, CurveAt<true>(curve), 0, unique.value, total.value);
     const double by_unique = useful - left * total.value;
-    const double by_decay = by_unique - (1 - left) * unique.value;
-    return {useful, left * total.slope + by_unique * (unique.slope / unique.value) +
-                        by_decay * (decay.slope / decay.value)};
+    const double by_decay = decay.is_level() ? 0 : (by_unique - (1 - left) * unique.value) / decay.value;
+    return {useful, left * total.slopes[k] + by_unique / unique.value * unique.slopes[k] +
+                        by_decay * decay.slopes[k]...};
   }
+
+ private:
+  DATAWALL_INLINE constexpr bool is_level() const { return ((slopes[k] == 0) && ...); }
 };
 
 DATAWALL_END_DETAIL

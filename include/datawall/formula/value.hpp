@@ -35,60 +35,70 @@ DATAWALL_COLD constexpr double extreme_power(double x, double y, double head, do
   return x < 0 ? result * sign_of_power(y) : result;
 }
 
+template <bool rough = false>
 DATAWALL_INLINE constexpr double full_power(double x, const Exponent<double>& y) {
   if (DATAWALL_LIKELY(is_within(x, 0x1p-140, 0x1p140) && bits_of(y.value) << 1 <= bits_of(4.0) << 1)) {
-    const auto at = scalar::stepped(scalar::log2_of(x), scalar::log2_of<true>(x), y);
+    const Log2<double> log = scalar::log2_of(x);
+    if constexpr (rough) return scalar::exp2_within<rough>((log.whole + log.part) * y.value);
+    const auto at = scalar::stepped(log, scalar::log2_of</*early=*/true>(x), y);
     return scalar::exp2_at_step<false>(at.shifted, at.k, at.f);
   }
   return is_zero(x) && is_positive(y.value) ? 0 : extreme_power(x, y.value, y.head, y.tail);
 }
 
-struct Value {
+/// A `rough` one has exponentials to a float's precision.
+template <bool rough>
+struct BasicValue {
+  using X = BasicValue;
   static constexpr bool is_formula_number = true;
   double value = 0;
 
-  Value() = default;
-  DATAWALL_INLINE constexpr Value(double x) : value(x) {}
+  BasicValue() = default;
+  DATAWALL_INLINE constexpr BasicValue(double x) : value(x) {}
   DATAWALL_INLINE constexpr explicit operator double() const { return value; }
 
   // A difference is fenced, or -ffast-math would regroup (D - U) / U.
-  friend DATAWALL_INLINE constexpr Value operator+(Value a, Value b) { return a.value + b.value; }
-  friend DATAWALL_INLINE constexpr Value operator-(Value a, Value b) {
-    return scalar::fenced(a.value - b.value);
-  }
-  friend DATAWALL_INLINE constexpr Value operator*(Value a, Value b) { return a.value * b.value; }
-  friend DATAWALL_INLINE constexpr Value operator/(Value a, Value b) {
+  friend DATAWALL_INLINE constexpr X operator+(X a, X b) { return a.value + b.value; }
+  friend DATAWALL_INLINE constexpr X operator-(X a, X b) { return scalar::fenced(a.value - b.value); }
+  friend DATAWALL_INLINE constexpr X operator*(X a, X b) { return a.value * b.value; }
+  friend DATAWALL_INLINE constexpr X operator/(X a, X b) {
     return scalar::fenced(a.value / scalar::fenced(b.value));
   }
 
-  static DATAWALL_INLINE constexpr Value power(Value x, Value y) {
-    return full_power(x.value, exponent(y.value));
+  static DATAWALL_INLINE constexpr X power(X x, X y) {
+    return full_power<rough>(x.value, rough ? Exponent<double>{y.value, y.value, 0} : exponent(y.value));
   }
-  static DATAWALL_INLINE constexpr Value root(Value x, Value n) {
-    return full_power(x.value, quotient(exponent(1), n.value));
+  static DATAWALL_INLINE constexpr X root(X x, X n) {
+    return full_power<rough>(x.value, quotient(exponent(1), n.value));
   }
-  static DATAWALL_INLINE constexpr Value smaller(Value a, Value b) {
-    return is_nan(a.value) ? a.value : lesser(a.value, b.value);
+  static DATAWALL_INLINE constexpr X smaller(X a, X b) {
+    return is_nan(a.value) ? a.value : scalar::fenced(lesser(a.value, b.value));
   }
-  static DATAWALL_INLINE constexpr Value larger(Value a, Value b) {
-    return is_nan(a.value) ? a.value : greater(a.value, b.value);
+  static DATAWALL_INLINE constexpr X larger(X a, X b) {
+    return is_nan(a.value) ? a.value : scalar::fenced(greater(a.value, b.value));
   }
-  static DATAWALL_INLINE constexpr Value exp(Value x) { return full_exp2({x.value * log2e, 0}); }
+  static DATAWALL_INLINE constexpr X exp(X x) {
+    if (rough && DATAWALL_LIKELY(is_within(magnitude(x.value), 0, 400)))
+      return scalar::exp2_within<rough>(x.value * log2e);
+    return full_exp2({x.value * log2e, 0});
+  }
 
-  static DATAWALL_INLINE constexpr Value log(Value x) {
+  static DATAWALL_INLINE constexpr X log(X x) {
     if (DATAWALL_LIKELY(is_within(x.value, DBL_MIN, DBL_MAX))) return is_same(x.value, 1) ? 0 : ln(x.value);
     if (is_within(magnitude(x.value), 0, DBL_MIN)) return -infinity();
     return is_positive(x.value) ? x.value : not_a_number();
   }
 
-  static DATAWALL_INLINE constexpr Value effective(Value unique, Value total, Value decay) {
+  static DATAWALL_INLINE constexpr X effective(X unique, X total, X decay) {
     const CurveAt<false> curve(curve_of(decay.value));
     if (!is_positive(decay.value)) return not_a_number();
-    if (DATAWALL_LIKELY(are_usual(unique.value, total.value))) return curve.usual(unique.value, total.value);
+    if (DATAWALL_LIKELY(are_usual(unique.value, total.value)))
+      return curve.usual<rough>(unique.value, total.value);
     if (!is_positive(unique.value) || !(is_positive(total.value) || is_zero(total.value)))
       return not_a_number();
     return CurveAt<false>::extreme(curve, unique.value, total.value, no_index);
   }
 };
+using Value = BasicValue<false>;
 
 DATAWALL_END_DETAIL

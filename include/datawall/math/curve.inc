@@ -15,9 +15,9 @@ DATAWALL_KERNEL Stretch<X> stretch(const T& decay, const X& available, const X& 
 
 /// fresh * (1 + R* (1 - e^(-R/R*))). The same rounded reach divides and multiplies, so its error cancels
 /// while the curve is near a line.
-template <class X, class T>
+template <bool rough = false, class X, class T>
 DATAWALL_KERNEL X effective(const T& decay, const Stretch<X>& at) {
-  return neg_mul_add(reach_of(decay, at.fresh), change_of(decayed(at.scales)), at.fresh);
+  return neg_mul_add(reach_of(decay, at.fresh), change_of(decayed<rough>(at.scales)), at.fresh);
 }
 
 /// The curve at `total`, for counts whose product with the decay is finite.

@@ -14,9 +14,10 @@ DATAWALL_KERNEL X terms(const T* c, const X& x) {
   }
 }
 
-template <class X, class T, std::size_t size>
+/// Two terms are enough for a `rough` double, which will become a float.
+template <bool rough = false, class X, class T, std::size_t size>
 DATAWALL_KERNEL X series(const T (&coefficients)[size], const X& x) {
-  return terms<(is_rough<X> ? 2 : size)>(coefficients, x);
+  return terms<(rough || is_rough<X> ? 2 : size)>(coefficients, x);
 }
 
 /// x's exponent, and log2 of its mantissa. An `early` one is ready sooner, and may be out by 2e-5.
@@ -89,7 +90,7 @@ DATAWALL_KERNEL X in_octave(const X& x, [[maybe_unused]] const X& k, [[maybe_unu
 }
 
 /// 2^(k + f) / 2^floor(k), for a step k = shifted - to_step and f within half a step.
-template <class X>
+template <bool rough = false, class X>
 DATAWALL_KERNEL X mantissa_at_step([[maybe_unused]] const X& shifted, const X& f) {
   using T = Element<X>;
   using Table = Tables<T, exp_bits<T>>;
@@ -97,22 +98,22 @@ DATAWALL_KERNEL X mantissa_at_step([[maybe_unused]] const X& shifted, const X& f
     return mul_add(series(Table::exp2_series, f), f, T(1));
   } else {
     const X step = look_up(Table::exp_rows, bits_of(shifted)).first;
-    return mul_add(step * f, series(Table::exp2_series, f), step);
+    return mul_add(step * f, series<rough>(Table::exp2_series, f), step);
   }
 }
 
 /// 2^(k + f), likewise.
 /// With `clamp`, results stop near 2^-1020 and 2^600 (in float, 2^-124 and 2^124).
-template <bool clamp, class X>
+template <bool clamp, bool rough = false, class X>
 DATAWALL_KERNEL X exp2_at_step(const X& shifted, const X& k, const X& f) {
   using T = Element<X>;
   if constexpr (clamp) {
     constexpr T lowest = Layout<T>::wide ? -1020 : -124;
     constexpr T highest = Layout<T>::wide ? 600 : 124;
     const X held = within(shifted, to_step<T> + lowest, to_step<T> + highest);
-    return in_octave(mantissa_at_step(shifted, f), held - to_step<T>, held);
+    return in_octave(mantissa_at_step<rough>(shifted, f), held - to_step<T>, held);
   } else {
-    return in_octave(mantissa_at_step(shifted, f), k, shifted);
+    return in_octave(mantissa_at_step<rough>(shifted, f), k, shifted);
   }
 }
 
@@ -122,12 +123,20 @@ inline constexpr T most_halvings = Layout<T>::bias - 1;
 
 /// 2^-x, for x from 0 to most_halvings. It is taken an octave low and doubled. So the last octave has an
 /// exponent field of 0, and gives 0 where it would give subnormal numbers.
-template <class X>
+template <bool rough = false, class X>
 DATAWALL_KERNEL X halved(const X& x) {
   constexpr Element<X> origin = to_step<Element<X>> - 1;
   const X shifted = fenced(origin - x);
-  const X mantissa = mantissa_at_step(shifted, fenced(fenced(origin - shifted) - x));
+  const X mantissa = mantissa_at_step<rough>(shifted, fenced(fenced(origin - shifted) - x));
   return fenced(mantissa + mantissa) * octave_of(shifted);
+}
+
+/// 2^x, for an x that is known to be in range.
+template <bool rough = false, class X>
+DATAWALL_KERNEL X exp2_within(const X& x) {
+  const X shifted = fenced(x + to_step<Element<X>>);
+  const X k = fenced(shifted - to_step<Element<X>>);
+  return exp2_at_step<false, rough>(shifted, k, fenced(x - k));
 }
 
 /// 2^log, clamped.
@@ -174,19 +183,20 @@ struct Decayed {
 };
 
 /// For x from 0 to 708, or to 87 in float.
-template <class X>
+template <bool rough = false, class X>
 DATAWALL_KERNEL Decayed<X> decayed(const X& x) {
   using T = Element<X>;
   using Table = Tables<T, exp_bits<T>>;
   const X shifted = fenced(mul_add(x, T(-log2e), to_step<T>));
   const X k = fenced(shifted - to_step<T>);
   const X r = fenced(mul_sub(k, T(-ln2), x));
-  const X bend = series(Table::expm1_series, r);
+  const X bend = series<rough>(Table::expm1_series, r);
   if constexpr (exp_bits<T> == 0) {
     return {octave_of(shifted), mul_add(bend, r * r, r)};
   } else {
     const Row<X> row = look_up(Table::exp_rows, bits_of(shifted));
-    return {in_octave(row.first, k, shifted), mul_add(bend, r * r, is_rough<X> ? r : r + row.second)};
+    return {in_octave(row.first, k, shifted),
+            mul_add(bend, r * r, rough || is_rough<X> ? r : r + row.second)};
   }
 }
 

@@ -41,11 +41,15 @@ struct CurveAt : Curve {
   DATAWALL_INLINE constexpr explicit CurveAt(const Curve& curve)
       : Curve{marginal ? curve.decay * ln2 : curve.decay, curve.decays} {}
 
+  template <bool rough = false>
   DATAWALL_INLINE constexpr double usual(double unique, double total) const {
     if (!decays) return marginal ? 1 : total;
     if (marginal)
-      return scalar::halved(scalar::stretch(decay, unique, total, scalar::most_halvings<double>).scales);
-    return lesser(scalar::effective(decay, unique, total), total);
+      return scalar::halved<rough>(
+          scalar::stretch(decay, unique, total, scalar::most_halvings<double>).scales);
+    // Without the fence, g++ would branch.
+    return scalar::fenced(
+        lesser(scalar::effective<rough>(decay, scalar::stretch(decay, unique, total)), total));
   }
 
   /// The curve depends on D/U alone, so extreme counts are taken at U = 1.
@@ -63,8 +67,8 @@ template <class Result, bool marginal, class U, class D>
 DATAWALL_INLINE constexpr Result value_at(std::size_t index, const CurveAt<marginal>& curve,
                                           double /*params*/, U unique, D total) {
   if (DATAWALL_LIKELY(are_usual(unique, total))) {
-    return static_cast<Result>(
-        curve.usual(conversion::saturated<double>(unique), conversion::saturated<double>(total)));
+    return static_cast<Result>(curve.template usual<sizeof(Result) == 4>(
+        conversion::saturated<double>(unique), conversion::saturated<double>(total)));
   }
   return narrowed<Result>(CurveAt<marginal>::extreme(curve, widened(unique), widened(total), index), index);
 }

@@ -228,10 +228,7 @@ class ProgramRounds {
     } else if constexpr (action == Action::exp) {
       const X log = fenced(X::load(a) * X::load(b) * rate);
       tracker.add(if_less(log, T(1), T(1), log));
-      const X held = greater(log, T(3 - Layout<T>::bias));
-      const X shifted = fenced(held + to_step<T>);
-      const X k = fenced(shifted - to_step<T>);
-      return exp2_at_step<false>(shifted, k, fenced(held - k));
+      return exp2_within(greater(log, T(3 - Layout<T>::bias)));
     } else {
       tracker.add(X::load(a));
       const Log2<X> log = log2_of(X::load(a));
