@@ -105,6 +105,35 @@ void enter_case(const Case& c) {
   }
 }
 
+/// The peer is handed doubles, so it has nothing to convert.
+template <class Call>
+void enter_converted(const char* kind, Call prepare) {
+  for (const auto& [label, size] : {std::pair{"4k", 4096U}, {"1M", 1U << 20}}) {
+    const Race<double> race{std::string("Converted batch: ") + kind + " / " + label, cases()[0].problem,
+                            size};
+    enter(race.name, "datawall", size, [race, prepare]() -> Work {
+      dw::batch::use(Race<double>::widest());
+      const auto at = arrays<double>(race.size);
+      return checked(race.problem, at, prepare(race.problem.decay, at));
+    });
+    race.contender("xsimd", peers::xsimd_native);
+  }
+}
+
+template <class T>
+Work batch_of(const dw::DecayLaw& law, peers::Arrays<double> at) {
+  const auto cast = [&](const double* from) { return std::vector<T>(from, from + at.size); };
+  return [=, params = cast(at.params), unique = cast(at.unique), tokens = cast(at.tokens)] {
+    dw::batch::loss(law, params, unique, tokens, dw::Span{at.out, at.size});
+  };
+}
+
+Work batch_of_runs(const dw::DecayLaw& law, peers::Arrays<double> at) {
+  std::vector<dw::Run> runs(at.size);
+  for (std::size_t i = 0; i < at.size; ++i) runs[i] = {at.params[i], at.unique[i], at.tokens[i]};
+  return [=] { dw::batch::loss(law, runs, dw::Span{at.out, at.size}); };
+}
+
 template <class Law>
 void enter_grid(const Case& c, const Law& law, std::size_t side) {
   const std::string race = std::string("Grid: ") + c.name + " / " + std::to_string(side) + "²";
@@ -134,6 +163,9 @@ void enter_batch_races() {
     enter_case<double>(c);
     enter_case<float>(c);
   }
+  enter_converted("64-bit integers", batch_of<std::int64_t>);
+  enter_converted("Floats to doubles", batch_of<float>);
+  enter_converted("A range of `Run`", batch_of_runs);
   for (const std::size_t side : {128U, 1024U}) {
     enter_grid(cases()[0], paper, side);
     enter_grid(cases()[3], lovelace, side);

@@ -65,7 +65,40 @@ TEST_CASE("ranges may be of any kind, and of mixed types") {
   const double plain[] = {10e9, 20e9};
   double out[2] = {};
   dw::batch::effective_tokens(10e9, plain, out);
-  CHECK((out[0] == 10e9 && near(out[1], 19.68223966099682e9)));
+  CHECK(out[0] == 10e9);
+  CHECK(near(out[1], 19.68223966099682e9));
+}
+
+TEMPLATE_TEST_CASE("every type of count converts as a cast would", "", std::int32_t, std::uint32_t,
+                   std::int64_t, std::uint64_t, float) {
+  testing::on_every_path([](const char* /*path*/) {
+    std::vector<TestType> total(300);
+    for (std::size_t i = 0; i < total.size(); ++i)
+      total[i] = std::numeric_limits<TestType>::max() / static_cast<TestType>(2 + i * i * i * 31);
+    std::vector<double> out(total.size());
+    dw::batch::effective_tokens(dw::unlimited, total, out);  // the first epoch gives the tokens back
+    CHECK(out == std::vector<double>(total.begin(), total.end()));
+    if constexpr (std::is_signed_v<TestType>) {
+      total[270] = -3;
+      CHECK_THROWS_WITH(dw::batch::effective_tokens(1e9, total, out),
+                        Catch::Matchers::ContainsSubstring("not -3"));
+    }
+  });
+}
+
+TEST_CASE("the largest float is unlimited among doubles, and a result too large for a float is refused") {
+  testing::on_every_path([](const char* /*path*/) {
+    std::vector<double> total(100, 1e45);
+    std::vector<double> wide(100);
+    dw::batch::effective_tokens(std::vector<float>(100, FLT_MAX), total, wide);
+    CHECK(wide == total);
+    std::fill_n(total.begin(), 40, 8);
+    std::vector<float> narrow(100, -1);
+    CHECK_THROWS_WITH(dw::batch::effective_tokens(1e46, total, narrow),
+                      Catch::Matchers::ContainsSubstring("too large for a float"));
+    CHECK(narrow[39] == 8);
+    CHECK(narrow[40] == -1);
+  });
 }
 
 TEMPLATE_TEST_CASE("a bad value is named by its index, and nothing is written from there on", "", float,
@@ -134,7 +167,9 @@ TEMPLATE_TEST_CASE("results too many for the cache are all written", "[large]", 
       const TestType wanted = i == 2000 ? totals[i] : expected[i % pattern.size()];
       wrong += std::abs(out[i] - wanted) <= 5 * std::numeric_limits<TestType>::epsilon() * wanted ? 0U : 1U;
     }
-    CHECK((wrong == 0 && memory.front() == -7 && memory.back() == -7));
+    CHECK(wrong == 0);
+    CHECK(memory.front() == -7);
+    CHECK(memory.back() == -7);
   });
 }
 

@@ -81,7 +81,8 @@ TEMPLATE_TEST_CASE("a kernel takes the marginal value to 0 with no subnormal num
       return;  // it works in double, and rounds once
     std::vector<TestType> out(totals.size());
     dw::batch::marginal_value(1, totals, out, 1);
-    CHECK((out.front() > 0 && out.back() == 0));
+    CHECK(out.front() > 0);
+    CHECK(out.back() == 0);
     CHECK(
         std::none_of(out.begin(), out.end(), [](TestType x) { return std::fpclassify(x) == FP_SUBNORMAL; }));
   });

@@ -39,7 +39,8 @@ void check_recorded(const Law& law) {
   for (const bool has_tables : {false, true}) {
     dw::detail::Program<double> wide;
     dw::detail::Program<float> narrow;
-    CHECK((dw::detail::record(wide, law, has_tables) && dw::detail::record(narrow, law, has_tables)));
+    CHECK(dw::detail::record(wide, law, has_tables));
+    CHECK(dw::detail::record(narrow, law, has_tables));
   }
 }
 

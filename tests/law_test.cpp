@@ -29,11 +29,13 @@ TEST_CASE("presets hold the published constants") {
   const auto is_exp_of = [](double constant, const char* log) {
     return constant == static_cast<double>(exp(Exact(log)));
   };
-  CHECK((is_exp_of(paper.chinchilla.E, "0.6254804") && is_exp_of(paper.chinchilla.A, "6.255414") &&
-         is_exp_of(paper.chinchilla.B, "7.3049974")));
+  CHECK(is_exp_of(paper.chinchilla.E, "0.6254804"));
+  CHECK(is_exp_of(paper.chinchilla.A, "6.255414"));
+  CHECK(is_exp_of(paper.chinchilla.B, "7.3049974"));
   const dw::Chinchilla hoffmann = dw::presets::hoffmann;
-  CHECK((is_exp_of(hoffmann.E, "0.5267228") && is_exp_of(hoffmann.A, "6.0073404") &&
-         is_exp_of(hoffmann.B, "6.0179186")));
+  CHECK(is_exp_of(hoffmann.E, "0.5267228"));
+  CHECK(is_exp_of(hoffmann.A, "6.0073404"));
+  CHECK(is_exp_of(hoffmann.B, "6.0179186"));
   // Chinchilla itself, 70B parameters on 1.4T tokens.
   const auto by_hand = [](double e, double a, double b, double alpha, double beta) {
     return e + a * std::pow(70e9, -alpha) + b * std::pow(1.4e12, -beta);

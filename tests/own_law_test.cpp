@@ -4,6 +4,7 @@
 
 #include "support/arrays.hpp"
 #include "support/own_laws.hpp"
+#include "support/slopes.hpp"
 
 namespace {
 
@@ -163,17 +164,8 @@ TEST_CASE("a batch takes a range of runs") {
 
 TEST_CASE("the next FLOP's gains are an own law's derivatives") {
   const auto check = [](const auto& law, const dw::Run& run) {
-    const oracle::Wide n = run.params;
-    const oracle::Wide u = run.unique_tokens;
-    const oracle::Wide d = run.tokens;
-    const auto gain = [&](oracle::Wide dn, oracle::Wide du, oracle::Wide dd) {
-      return (exact_loss(law, n - dn, u - du, d - dd) - exact_loss(law, n + dn, u + du, d + dd)) /
-             (12 * (dn * d + n * dd));
-    };
-    const dw::NextFlop next = dw::next_flop(law, run);
-    CHECK_NEAR(next.more_epochs, gain(0, 0, d * 1e-6), 1e-6);
-    CHECK_NEAR(next.more_params, gain(n * 1e-6, 0, 0), 1e-6);
-    CHECK_NEAR(next.fresh_data, gain(0, u * 1e-6, u * 1e-6), 1e-6);
+    testing::check_slopes(dw::next_flop(law, run), run,
+                          [&](auto... counts) { return exact_loss(law, counts...); });
   };
   for (const dw::Run& run : {dw::Run{1e8, 1e10, 4e10}, dw::Run{3e10, 1e10, 2e11}, dw::Run{1e9, 1e10, 5e9}}) {
     check(joint, run);

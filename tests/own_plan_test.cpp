@@ -71,7 +71,8 @@ void check_against_brute_force(const char* shape, const Law& law, const dw::Budg
   const dw::Target target = budget.to_target(plan.loss * 1.001);
   const std::optional<dw::Plan> cheapest = dw::cheapest_plan(law, target);
   REQUIRE(cheapest);
-  CHECK((cheapest->loss <= target.loss && oracle::meets_limits(*cheapest, target, plan.flops)));
+  CHECK(cheapest->loss <= target.loss);
+  CHECK(oracle::meets_limits(*cheapest, target, plan.flops));
   const double least_tokens = std::max(budget.min_params * budget.min_tokens_per_param, 1.0);
   if (cheapest->flops > 1.01 * budget.min_params * (6 * least_tokens + 2 * budget.inference_tokens))
     CHECK(lowest_loss(law, budget.with_flops(cheapest->flops * 0.999)) / target.loss - 1 > -1e-9);
@@ -118,7 +119,8 @@ TEST_CASE("the grid seldom misses a valley", "[.coverage]") {
   }
   for (const auto& [kind, row] : table) {
     WARN(kind << ": " << row.count << " of " << row.plans << ", by up to " << row.worst << " nats");
-    CHECK((row.count < row.plans / 100 && row.worst < 0.05));
+    CHECK(row.count < row.plans / 100);
+    CHECK(row.worst < 0.05);
   }
 }
 
@@ -128,7 +130,8 @@ TEST_CASE("an own law plans in a constant expression") {
   CHECK_TWICE(spent.unspent_flops == 0);
   constexpr dw::Plan scarce = dw::plan(harm, usual.with_unique_tokens(1e9));
   CHECK_NEAR(scarce.loss, lowest_loss(harm, usual.with_unique_tokens(1e9)), 1e-9);
-  CHECK_TWICE(near(scarce.flops, 1.59e20, 1e-2) && scarce.unspent_flops == 1e22 - scarce.flops);
+  CHECK_TWICE(near(scarce.flops, 1.59e20, 1e-2));
+  CHECK_TWICE(scarce.unspent_flops == 1e22 - scarce.flops);
 }
 
 TEST_CASE("the plan is in the deeper well, if the limits allow it") {
@@ -141,7 +144,8 @@ TEST_CASE("a law that is flat everywhere still gets a plan within the limits") {
   constexpr Rugged<> law{1e40, 1.1, 1e8, 1e12, 0.5, 1e10, 2e10, 0.3};
   for (const dw::Budget& budget : {usual, usual.with_min_params(1e8).with_max_epochs(4)}) {
     const dw::Plan plan = dw::plan(law, budget);
-    CHECK((plan.loss == 1e40 && oracle::meets_limits(plan, budget, budget.flops)));
+    CHECK(plan.loss == 1e40);
+    CHECK(oracle::meets_limits(plan, budget, budget.flops));
   }
 }
 
@@ -206,7 +210,10 @@ TEST_CASE("a budget and a target convert, with every limit") {
     return given.unique_tokens == 2 && given.max_epochs == 3 && given.max_params == 4 &&
            given.min_params == 5 && given.inference_tokens == 6 && given.min_tokens_per_param == 7;
   };
-  CHECK_TWICE(target.loss == 8 && has_limits(target) && budget.flops == 9 && has_limits(budget));
+  CHECK_TWICE(target.loss == 8);
+  CHECK_TWICE(has_limits(target));
+  CHECK_TWICE(budget.flops == 9);
+  CHECK_TWICE(has_limits(budget));
 }
 
 TEST_CASE("planning refuses a law that gives no run a loss, and limits that conflict") {

@@ -5,6 +5,7 @@
 #include "support/checks.hpp"
 #include "support/paths.hpp"
 #include "support/random.hpp"
+#include "support/slopes.hpp"
 
 namespace {
 
@@ -50,7 +51,8 @@ void check_against_brute_force(const Law& law, const dw::Budget& budget) {
 
   const dw::Target target = target_of(budget, plan.loss * 1.001);
   const dw::Plan cheapest = dw::cheapest_plan(law, target).value();
-  CHECK((cheapest.loss <= target.loss && oracle::meets_limits(cheapest, target, plan.flops * (1 + 1e-9))));
+  CHECK(cheapest.loss <= target.loss);
+  CHECK(oracle::meets_limits(cheapest, target, plan.flops * (1 + 1e-9)));
   const double least_tokens = std::max(budget.min_params * budget.min_tokens_per_param, 1.0);
   if (cheapest.flops > 1.0001 * budget.min_params * (6 * least_tokens + 2 * budget.inference_tokens)) {
     CHECK(oracle::lowest_loss(law, budget.with_flops(cheapest.flops * (1 - 1e-6))) > target.loss);
@@ -66,15 +68,19 @@ TEST_CASE("the reference plans") {
   CHECK_TWICE(is_plan(dw::plan(lovelace, usual), 5790104445, 11.51389708, 2.33400175131));
   constexpr dw::Plan scarce = dw::plan(lovelace, usual.with_unique_tokens(1e9));
   CHECK_TWICE(is_plan(scarce, 903791801, 55.916836, 2.83996306));
-  CHECK_TWICE(near(scarce.flops, 3.0322307e20, 2e-8) && scarce.unspent_flops == 1e22 - scarce.flops);
+  CHECK_TWICE(near(scarce.flops, 3.0322307e20, 2e-8));
+  CHECK_TWICE(scarce.unspent_flops == 1e22 - scarce.flops);
   constexpr dw::Run optimum = dw::chinchilla_optimum(paper, 5.76e23);
-  CHECK_TWICE(near(optimum.params, 69962173313.52, 1e-12) && near(optimum.tokens, 1372170066384.24, 1e-12));
+  CHECK_TWICE(near(optimum.params, 69962173313.52, 1e-12));
+  CHECK_TWICE(near(optimum.tokens, 1372170066384.24, 1e-12));
 }
 
 TEST_CASE("the overfit law's best plan is on neither minimum along the budget") {
   constexpr dw::OverfitLaw law{{1.8382623, 216.57994, 4964.4248, 0.29993096, 0.42743394}, 0.02305396};
   constexpr dw::Plan best = dw::plan(law, dw::Budget{1e19, 250e6}.with_min_tokens_per_param(0));
-  CHECK_TWICE(near(best.run.params, 2.7e8, 0.02) && near(best.loss, 3.178, 2e-4) && best.unspent_flops > 0);
+  CHECK_TWICE(near(best.run.params, 2.7e8, 0.02));
+  CHECK_TWICE(near(best.loss, 3.178, 2e-4));
+  CHECK_TWICE(best.unspent_flops > 0);
 }
 
 TEST_CASE("one token per parameter keeps the overfit law from absurd sizes") {
@@ -86,15 +92,16 @@ TEST_CASE("one token per parameter keeps the overfit law from absurd sizes") {
 TEST_CASE("serving tokens makes the cheapest model smaller (Sardana et al. 2024)") {
   constexpr auto found = dw::cheapest_plan(dw::Chinchilla{1.69, 406.4, 410.7, 0.336, 0.283},
                                            dw::Target{1.947, dw::unlimited}.with_inference_tokens(2e12));
-  CHECK_TWICE(near(found->run.params, 2.418e10, 3e-4) && near(found->run.tokens, 2.657e12, 3e-4));
+  CHECK_TWICE(near(found->run.params, 2.418e10, 3e-4));
+  CHECK_TWICE(near(found->run.tokens, 2.657e12, 3e-4));
 }
 
 TEST_CASE("a target at or under the floor is out of reach") {
   CHECK_TWICE(near(dw::reachable_loss(paper, usual), 2.15590223709, 3e-12));
   CHECK_TWICE(!dw::cheapest_plan(paper, dw::Target{dw::loss_floor(paper, 25e9), 25e9}));
   CHECK_TWICE(dw::cheapest_plan(paper, dw::Target{2.1559023, 25e9}).has_value());
-  CHECK_TWICE(!dw::cheapest_plan(lovelace, dw::Target{2.8399, 1e9}) &&
-              dw::cheapest_plan(lovelace, dw::Target{2.84, 1e9}));
+  CHECK_TWICE(!dw::cheapest_plan(lovelace, dw::Target{2.8399, 1e9}));
+  CHECK_TWICE(dw::cheapest_plan(lovelace, dw::Target{2.84, 1e9}));
   CHECK_TWICE(near(dw::saturation_flops(paper, usual, 2.22212927487 - 2.15590223709), 1e22, 1e-9));
 }
 
@@ -135,8 +142,8 @@ TEST_CASE("a frontier has the plan of each budget") {
       for (std::size_t i = 0; i < size; ++i) {
         const dw::Plan single = dw::plan(law, budget.with_flops(flops[i]));
         CAPTURE(path, flops[i]);
-        CHECK((is_plan(plans[i], single.run.params, single.epochs, single.loss) &&
-               oracle::meets_limits(plans[i], budget, flops[i])));
+        CHECK(is_plan(plans[i], single.run.params, single.epochs, single.loss));
+        CHECK(oracle::meets_limits(plans[i], budget, flops[i]));
       }
     };
     for (int i = 0; i < 40; ++i)
@@ -168,17 +175,8 @@ TEST_CASE("the unique tokens that a target needs") {
 
 TEST_CASE("the next FLOP's gains are the loss's derivatives") {
   const auto check = [](const auto& law, const dw::Run& run) {
-    const oracle::Wide n = run.params;
-    const oracle::Wide u = run.unique_tokens;
-    const oracle::Wide d = run.tokens;
-    const auto gain = [&](oracle::Wide dn, oracle::Wide du, oracle::Wide dd) {
-      return (oracle::loss(law, n - dn, u - du, d - dd) - oracle::loss(law, n + dn, u + du, d + dd)) /
-             (12 * (dn * d + n * dd));
-    };
-    const dw::NextFlop next = dw::next_flop(law, run);
-    CHECK_NEAR(next.more_epochs, gain(0, 0, d * 1e-6), 1e-6);
-    CHECK_NEAR(next.more_params, gain(n * 1e-6, 0, 0), 1e-6);
-    CHECK_NEAR(next.fresh_data, gain(0, u * 1e-6, u * 1e-6), 1e-6);
+    testing::check_slopes(dw::next_flop(law, run), run,
+                          [&](auto... counts) { return oracle::loss(law, counts...); });
   };
   for (const dw::Run& run : {dw::Run{1e8, 1e10, 4e10}, dw::Run{3e9, 1e10, 2e11}, dw::Run{1e9, 1e10, 5e9}}) {
     check(dw::DecayLaw{dw::presets::besiroglu, 15, 5}, run);
@@ -200,8 +198,8 @@ TEST_CASE("the compute that repetition wastes") {
   constexpr dw::DecayLaw data_only{paper.chinchilla, 15.4, dw::no_decay};
   CHECK_TWICE(near(dw::wasted_flops(data_only, dw::Run{1e9, 10e9, 160e9}),
                    6e9 * (160e9 - 105.85577113465465e9), 1e-11));
-  CHECK_TWICE(dw::wasted_flops(paper, dw::Run{1e9, 10e9, 10e9}) == 0 &&
-              dw::wasted_flops(paper.chinchilla, dw::Run{1e9, 1e9, 1e10}) == 0);
+  CHECK_TWICE(dw::wasted_flops(paper, dw::Run{1e9, 10e9, 10e9}) == 0);
+  CHECK_TWICE(dw::wasted_flops(paper.chinchilla, dw::Run{1e9, 1e9, 1e10}) == 0);
   constexpr dw::Run run{1e9, 1e9, 4e10};
   constexpr double fresh = run.tokens - dw::wasted_flops(lovelace, run) / 6e9;
   CHECK_NEAR(oracle::loss(lovelace, 1e9, fresh, fresh), oracle::loss(lovelace, 1e9, 1e9, 4e10), 1e-12);

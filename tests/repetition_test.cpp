@@ -44,35 +44,46 @@ TEST_CASE("the worked example") {
 }
 
 TEST_CASE("the paper's limits") {
-  CHECK_TWICE(dw::effective_tokens(10e9, 3e9) == 3e9 && dw::marginal_value(10e9, 3e9) == 1);
-  CHECK_TWICE(dw::effective_tokens(10e9, 0) == 0 && dw::marginal_value(10e9, 0) == 1);
-  CHECK_TWICE(dw::effective_tokens(10e9, infinity) == 164e9 && dw::marginal_value(10e9, infinity) == 0);
-  CHECK_TWICE(dw::effective_ceiling(10e9) == 164e9 && dw::effective_share(10e9, dw::unlimited) == 0);
+  CHECK_TWICE(dw::effective_tokens(10e9, 3e9) == 3e9);
+  CHECK_TWICE(dw::marginal_value(10e9, 3e9) == 1);
+  CHECK_TWICE(dw::effective_tokens(10e9, 0) == 0);
+  CHECK_TWICE(dw::marginal_value(10e9, 0) == 1);
+  CHECK_TWICE(dw::effective_tokens(10e9, infinity) == 164e9);
+  CHECK_TWICE(dw::marginal_value(10e9, infinity) == 0);
+  CHECK_TWICE(dw::effective_ceiling(10e9) == 164e9);
+  CHECK_TWICE(dw::effective_share(10e9, dw::unlimited) == 0);
   CHECK_TWICE(dw::effective_tokens(10e9, 1e15, dw::no_decay) == 1e15);
   CHECK_TWICE(dw::marginal_value(10e9, 1e15, infinity) == 1);
   CHECK_TWICE(dw::effective_tokens(10e9, 1e15, 1e-300) == 10e9);
-  CHECK_TWICE(dw::effective_tokens(infinity, 1e15) == 1e15 &&
-              dw::effective_tokens(dw::unlimited, 1e15) == 1e15);
+  CHECK_TWICE(dw::effective_tokens(infinity, 1e15) == 1e15);
+  CHECK_TWICE(dw::effective_tokens(dw::unlimited, 1e15) == 1e15);
   CHECK_TWICE(dw::effective_ceiling(10e9, dw::no_decay) == dw::unlimited);
-  CHECK_TWICE(near(dw::half_life(), 10.674466580623158) &&
-              near(dw::epochs_at_marginal_value(0.5), 11.674466580623158));
+  CHECK_TWICE(near(dw::half_life(), 10.674466580623158));
+  CHECK_TWICE(near(dw::epochs_at_marginal_value(0.5), 11.674466580623158));
 }
 
 TEST_CASE("epochs, repeats and regimes") {
-  CHECK_TWICE(dw::epochs(10, 25) == 2.5 && dw::repeats(10, 25) == 1.5);
-  CHECK_TWICE(dw::epochs(10, 5) == 0.5 && dw::repeats(10, 5) == 0 && dw::epochs(dw::unlimited, 5) == 0);
-  CHECK_TWICE(dw::regime(1e12, 1e12) == dw::Regime::fresh &&
-              dw::regime(1e12, 1e12 + 1) == dw::Regime::nearly_free);
-  CHECK_TWICE(dw::regime(10, 40) == dw::Regime::nearly_free && dw::regime(10, 41) == dw::Regime::diminishing);
-  CHECK_TWICE(dw::regime(10, 160) == dw::Regime::diminishing && dw::regime(10, 161) == dw::Regime::poor);
-  CHECK_TWICE(dw::regime(10, 400) == dw::Regime::poor && dw::regime(10, 401) == dw::Regime::exhausted);
+  CHECK_TWICE(dw::epochs(10, 25) == 2.5);
+  CHECK_TWICE(dw::repeats(10, 25) == 1.5);
+  CHECK_TWICE(dw::epochs(10, 5) == 0.5);
+  CHECK_TWICE(dw::repeats(10, 5) == 0);
+  CHECK_TWICE(dw::epochs(dw::unlimited, 5) == 0);
+  CHECK_TWICE(dw::regime(1e12, 1e12) == dw::Regime::fresh);
+  CHECK_TWICE(dw::regime(1e12, 1e12 + 1) == dw::Regime::nearly_free);
+  CHECK_TWICE(dw::regime(10, 40) == dw::Regime::nearly_free);
+  CHECK_TWICE(dw::regime(10, 41) == dw::Regime::diminishing);
+  CHECK_TWICE(dw::regime(10, 160) == dw::Regime::diminishing);
+  CHECK_TWICE(dw::regime(10, 161) == dw::Regime::poor);
+  CHECK_TWICE(dw::regime(10, 400) == dw::Regime::poor);
+  CHECK_TWICE(dw::regime(10, 401) == dw::Regime::exhausted);
 }
 
 TEST_CASE("nothing reaches the ceiling") {
-  CHECK_TWICE(!dw::tokens_for_effective(10e9, 164e9) && !dw::tokens_for_effective(10e9, 200e9));
+  CHECK_TWICE(!dw::tokens_for_effective(10e9, 164e9));
+  CHECK_TWICE(!dw::tokens_for_effective(10e9, 200e9));
   CHECK_TWICE(dw::tokens_for_effective(10e9, 163.999e9).has_value());
-  CHECK_TWICE(*dw::tokens_for_effective(10e9, 5e9) == 5e9 &&
-              *dw::tokens_for_effective(1, 1e9, dw::no_decay) == 1e9);
+  CHECK_TWICE(*dw::tokens_for_effective(10e9, 5e9) == 5e9);
+  CHECK_TWICE(*dw::tokens_for_effective(1, 1e9, dw::no_decay) == 1e9);
   CHECK_TWICE(dw::epochs_at_marginal_value(0.5, dw::no_decay) == dw::unlimited);
 }
 
@@ -94,7 +105,9 @@ TEST_CASE("the curve rises, bends down, and has the marginal value as its slope"
     const double here = dw::effective_tokens(unique, total, decay);
     const double above = dw::effective_tokens(unique, total + step, decay);
     CAPTURE(unique, total, decay);
-    CHECK((below < here && here < above && here <= total));
+    CHECK(below < here);
+    CHECK(here < above);
+    CHECK(here <= total);
     CHECK(above - here < here - below);
     CHECK_NEAR((above - below) / (2 * step), dw::marginal_value(unique, total, decay), 1e-8);
   }

@@ -147,6 +147,34 @@ inline constexpr std::size_t chunk = 256;
 template <class T, class Input>
 inline constexpr bool is_ready = std::is_same_v<Input, double> || std::is_same_v<Input, Span<const T>>;
 
+/// How many elements vectors converted. Cling has no kernels for this.
+template <class From, class To>
+std::size_t convert_on_vectors([[maybe_unused]] const From* from, [[maybe_unused]] To* to,
+                               [[maybe_unused]] std::size_t count) {
+#ifndef __CLING__
+  if constexpr (sizeof(From) == 4 || (sizeof(From) == 8 && !std::is_same_v<From, long double>)) {
+    const auto kernel = kernel_for<Conversion<From, To>>();
+    if (kernel.run != nullptr) return kernel.run({from, to, count});
+  }
+#endif
+  return 0;
+}
+template <class Struct, class T>
+void convert(FieldOf<Struct, T> input, std::size_t first, std::size_t count, double* to) {
+  std::size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    const double four[] = {widened(input[first + i]), widened(input[first + i + 1]),
+                           widened(input[first + i + 2]), widened(input[first + i + 3])};
+    __builtin_memcpy(to + i, four, sizeof four);
+  }
+  for (; i < count; ++i) to[i] = widened(input[first + i]);
+}
+template <class T>
+void convert(Span<const T> input, std::size_t first, std::size_t count, double* to) {
+  for (std::size_t i = convert_on_vectors(input.pointer + first, to, count); i < count; ++i)
+    to[i] = widened(input[first + i]);
+}
+
 /// An input's elements from `first` on, as T. If they need converting, `count` of them go to `buffer`.
 template <class T, class Input>
 Operand<T> operand(Input input, [[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t count,
@@ -156,7 +184,7 @@ Operand<T> operand(Input input, [[maybe_unused]] std::size_t first, [[maybe_unus
   } else if constexpr (is_ready<T, Input>) {
     return {input.pointer + first, 0};
   } else {
-    for (std::size_t i = 0; i < count; ++i) buffer[i] = widened(input[first + i]);
+    convert(input, first, count, buffer);
     return {buffer, 0};
   }
 }
@@ -177,7 +205,7 @@ template <class Source, class T, class Out, class N, class U, class D>
 void evaluate_on(Vectorised<Source, T>& vectorised, const Source& source, Span<Out> out, N params, U unique,
                  D tokens) {
   constexpr bool direct = is_ready<Out, N> && is_ready<Out, U> && is_ready<Out, D>;
-  T converted[input_count][direct ? 1 : chunk];
+  alignas(64) T converted[input_count][direct ? 1 : chunk];
   for (std::size_t first = 0; first < out.length;) {
     const std::size_t left = out.length - first;
     const std::size_t count = direct || left < chunk ? left : chunk;
@@ -188,9 +216,10 @@ void evaluate_on(Vectorised<Source, T>& vectorised, const Source& source, Span<O
     if constexpr (std::is_same_v<T, Out>) {
       done = vectorised.run(from, out.pointer + first, count);
     } else {
-      T results[chunk];
+      alignas(64) T results[chunk];
       done = vectorised.run(from, results, count);
-      for (std::size_t i = 0; i < done; ++i) out[first + i] = narrowed<Out>(results[i], first + i);
+      for (std::size_t i = convert_on_vectors(results, out.pointer + first, done); i < done; ++i)
+        out[first + i] = narrowed<Out>(results[i], first + i);
     }
     const std::size_t end = first + (count - done < chunk ? count : done + chunk);
     evaluate_singly(source, out, first + done, end, params, unique, tokens);

@@ -58,6 +58,15 @@ struct RowSum {
   std::size_t count;
 };
 
+/// Its kernel returns how many elements it did: whole vectors, or none if a float would be near overflow.
+template <class From, class To>
+struct Conversion {
+  using Element = double;
+  const From* from;
+  To* to;
+  std::size_t count;
+};
+
 /// The balanced tokens for each budget, in whole blocks. They are 0 where the vector search did not settle.
 struct BalanceSweep {
   using Element = double;

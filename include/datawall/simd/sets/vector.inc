@@ -1,9 +1,9 @@
 // One vector of vector_bytes, and the primitives that need no special instruction.
 
-template <class T>
+template <class T, std::size_t bytes = vector_bytes>
 struct VectorOf {
   // g++ drops these attributes from an alias of a dependent type.
-  typedef T Aligned __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
+  typedef T Aligned __attribute__((vector_size(bytes)));  // NOLINT(modernize-use-using)
 };
 template <class T>
 using Vector = typename VectorOf<T>::Aligned;
