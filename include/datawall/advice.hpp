@@ -56,7 +56,7 @@ template <class Law>
 DATAWALL_NODISCARD constexpr double overfitting(const Law& law, const Run& run) {
   [[maybe_unused]] const double reached = loss(law, run);
   [[maybe_unused]] const auto hooks = detail::checked_law(law);
-  if (detail::is_fresh(run.unique_tokens, run.tokens) || hooks.has_balance) return 0;
+  if (detail::is_fresh(run.unique_tokens, run.tokens)) return 0;
   if constexpr (decltype(hooks)::has_harm) {
     return hooks.harm(run.params, run.unique_tokens, run.tokens);
   } else {

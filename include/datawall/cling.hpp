@@ -4,6 +4,7 @@
 
 #include "law.hpp"
 #include "simd/dispatch.hpp"
+#include "solve/regret.hpp"
 
 #ifdef __CLING__
 DATAWALL_BEGIN_DETAIL
@@ -13,12 +14,17 @@ template double on_curve<true>(double, double, double);
 template double loss_of(const Chinchilla&, double, double, double);
 template double loss_of(const DecayLaw&, double, double, double);
 template double loss_of(const OverfitLaw&, double, double, double);
+template double loss_of(const BoundedLaw&, double, double, double);
 
 template float on_curve<false>(float, float, double);
 template float on_curve<true>(float, float, double);
 template float loss_of(const Chinchilla&, float, float, float);
 template float loss_of(const DecayLaw&, float, float, float);
 template float loss_of(const OverfitLaw&, float, float, float);
+template float loss_of(const BoundedLaw&, float, float, float);
+
+template double estimated_loss(const BoundedLaw*, double, double, double, double, double);
+template double estimated_loss(const WorstRegret<BoundedLaw>*, double, double, double, double, double);
 
 #if __clang_major__ == 9
 // Cling 0.9 leaves a cell uncompiled until something in it runs, and later cells then make their own copies.

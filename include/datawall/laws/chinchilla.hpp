@@ -78,7 +78,8 @@ DATAWALL_INLINE double sum_of_powers(X counts, X coefficients, X value, X head, 
 
 template <>
 struct Hooks<Chinchilla> : ByFormula<Chinchilla> {
-  static constexpr bool has_solver = true, has_balance = true, has_floor = true, has_sides = true;
+  static constexpr bool has_solver = true, has_balance = true, has_floor = true, has_harm = true,
+                        has_sides = true;
   template <class Out>
   static constexpr std::size_t longest_singly = sizeof(Out) == 8 ? 13 : 26;
   static constexpr int starts = 12;
@@ -129,6 +130,7 @@ struct Hooks<Chinchilla> : ByFormula<Chinchilla> {
 
   constexpr const Hooks& fresh() const { return *this; }
   constexpr double floor(double /*unique*/) const { return law.E; }
+  static constexpr double harm(double /*params*/, double /*unique*/, double /*tokens*/) { return 0; }
   constexpr Side row_side(double params, double /*unique*/) const { return {law.E + model_term(params), 0}; }
   constexpr Side column_side(double /*unique*/, double tokens) const { return {data_term(tokens), 0}; }
 

@@ -45,7 +45,8 @@ DATAWALL_INLINE double sum_of_decayed_powers(X counts, X coefficients, X value, 
 
 template <>
 struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
-  static constexpr bool has_solver = true, has_balance = true, has_floor = true, has_sides = true;
+  static constexpr bool has_solver = true, has_balance = true, has_floor = true, has_harm = true,
+                        has_sides = true;
   template <class Out>
   static constexpr std::size_t longest_singly = sizeof(Out) == 8 ? 7 : 14;
   static constexpr const char* name = "datawall::DecayLaw";
@@ -116,6 +117,8 @@ struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
     const double of_data = data.decays ? power(1 + data.decay, -beta) : 0;
     return checked_loss(E + B * power(unique, -beta) * (of_model + of_data));
   }
+
+  static constexpr double harm(double /*params*/, double /*unique*/, double /*tokens*/) { return 0; }
 
   constexpr Side row_side(double params, double unique) const {
     return base.row_side(useful_params(params, lesser(unique, most_count)), unique);

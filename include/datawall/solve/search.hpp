@@ -30,9 +30,9 @@ constexpr SearchHint hint_from(const Law& /*law*/) {
 
 /// A loss that is not positive is the lowest, so that the caller refuses it. NaN is passed over.
 template <class Law>
-[[gnu::flatten]] DATAWALL_INLINE constexpr double estimated_loss(const Law* law, double log_params,
-                                                                 double seen, double log_seen, double tokens,
-                                                                 double log_tokens) {
+[[gnu::flatten]] DATAWALL_ENTRY constexpr double estimated_loss(const Law* law, double log_params,
+                                                                double seen, double log_seen, double tokens,
+                                                                double log_tokens) {
   const auto bits = DATAWALL_BIT_CAST(
       std::uint64_t, Estimate(law->loss(Estimate::from_log(log_params), Estimate(seen, log_seen, true),
                                         Estimate(tokens, log_tokens, true)))
