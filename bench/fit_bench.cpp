@@ -68,7 +68,7 @@ void enter_against_scipy(const char* python, const Observations& runs) {
 /// Ceres does the core of `calibrate`: a pulled fit from each preset, and a refit with another centre and
 /// other noise for each plausible law. It is spared the search for the unit and for diverged runs.
 dw::BoundedLaw calibrate_by_ceres(peers::Arrays<double> runs, std::size_t laws) {
-  const double* const widths = dw::detail::bounded_widths;
+  const double* const widths = dw::detail::Hooks<dw::BoundedLaw>::widths;
   peers::Pulled best{{}, dw::unlimited};
   for (const dw::BoundedLaw& anchor : dw::presets::recipes) {
     const peers::Pulled found = peers::ceres_pulled(anchor, anchor, widths, runs, 1e-8);
@@ -134,6 +134,21 @@ void enter_growth(const std::string& name, const Law& law, Fitter fitter) {
   }
 }
 
+void enter_shares(std::size_t count) {
+  enter("Growth of a fit, a run: `calibrate_share` / " + std::to_string(count) + " runs", "datawall", count,
+        [count]() -> Work {
+          const auto at = arrays<double>(count);
+          testing::Random random(8);
+          std::vector<dw::ShareObservation> runs(count);
+          for (std::size_t i = 0; i < count; ++i) {
+            const dw::ShareRun run{at.params[i], at.unique[i], at.tokens[i], random.uniform(0.05, 1)};
+            runs[i] = {run.params, run.unique_tokens, run.tokens, run.share,
+                       dw::loss(dw::presets::share_code, run) * random.uniform(0.99, 1.01)};
+          }
+          return [runs] { benchmark::DoNotOptimize(dw::calibrate_share(runs)); };
+        });
+}
+
 }  // namespace
 
 void enter_fit_races() {
@@ -150,6 +165,7 @@ void enter_fit_races() {
   enter_growth("fit_overfit", lovelace, [](const Observations& runs) { return dw::fit_overfit(runs); });
   enter_growth("calibrate", dw::presets::bounded_dolma,
                [](const Observations& runs) { return dw::calibrate(runs); });
+  for (const std::size_t count : {1000U, 10'000U, 100'000U}) enter_shares(count);
   for (const std::size_t count : {12U, 200U}) enter_calibration(count);
 }
 

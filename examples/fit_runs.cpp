@@ -1,4 +1,5 @@
-// From a CSV file of runs and a budget: a safe plan, its forecast, and the pilots to run next.
+// From a CSV file of runs and a budget: a safe plan or the best share, its forecast, and the pilots to run
+// next.
 #include <datawall/fit.hpp>
 
 #include "free_fits.hpp"
@@ -17,13 +18,15 @@ constexpr const char* usage =
     "  --pilot-flops 1e19  what the next pilots may cost in all\n"
     "  --pilots 4          how many to suggest\n"
     "  --fits              also fit the published laws freely, and score them\n"
+    "  --params 1B         for a file with a share column: the model's size, or else\n"
+    "  --tokens 20B        the length of its run\n"
     "  --json              print one object";
 
 struct Request {
   std::string path;
   support::Columns columns;
   dw::Budget budget;
-  std::optional<double> pilot_flops;
+  std::optional<double> pilot_flops, params, tokens;
   long pilots = 4;
   bool fits = false, json = false;
 };
@@ -31,6 +34,8 @@ struct Request {
 Request request_of(std::vector<std::string> arguments) {
   Request request;
   request.columns = support::take_column_options(arguments);
+  request.json = support::take_flag(arguments, "--json");
+  request.fits = support::take_flag(arguments, "--fits");
   std::vector<std::string> plain;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& word = arguments[i];
@@ -38,10 +43,10 @@ Request request_of(std::vector<std::string> arguments) {
       if (++i == arguments.size()) throw std::invalid_argument(word + " needs a value");
       return support::count_argument(word, arguments[i]);
     };
-    if (word == "--json") {
-      request.json = true;
-    } else if (word == "--fits") {
-      request.fits = true;
+    if (word == "--params") {
+      request.params = value();
+    } else if (word == "--tokens") {
+      request.tokens = value();
     } else if (word == "--pilot-flops") {
       request.pilot_flops = value();
     } else if (word == "--pilots") {
@@ -58,13 +63,10 @@ Request request_of(std::vector<std::string> arguments) {
   if (plain.size() != 3) throw std::invalid_argument(usage);
   if (request.json && request.fits)
     throw std::invalid_argument("--fits has no JSON form: give one of the two");
+  if (request.params && request.tokens)
+    throw std::invalid_argument("give --params or --tokens: the other follows from the FLOPs");
   request.path = plain[0];
-  request.budget = {support::count_argument("the budget", plain[1]),
-                    support::count_argument("the number of unique tokens", plain[2])};
-  if (request.budget.flops < 1e12) {
-    throw std::invalid_argument("a budget of " + plain[1] +
-                                " FLOPs is far below any real run: the FLOPs come first, then the tokens");
-  }
+  request.budget = support::budget_argument(plain[1], plain[2]);
   return request;
 }
 
@@ -74,20 +76,70 @@ std::string nats(double loss) {
   return out.str();
 }
 
-void show_outliers(std::ostream& out, const support::Runs& runs, const dw::Calibration<>& known) {
-  const auto rows = runs.observations();
-  for (const std::size_t i : known.outliers) {
-    out << "Set aside as diverged: " << runs.labels[i] << ", with loss " << nats(rows[i].loss)
-        << " where the other runs suggest " << nats(dw::loss(known.law, rows[i].run)) << ".\n";
+std::string percent(double share) {
+  std::ostringstream out;
+  out << std::setprecision(share < 0.995 ? 2 : 3) << 100 * share << '%';
+  return out.str();
+}
+
+/// The logarithms of perplexities are losses. Any other measure has its best run in the same place as its
+/// logarithm, so a wrong guess does little harm.
+support::Runs losses_from(const Request& request) {
+  support::Runs runs = support::read_runs(request.path, request.columns);
+  if (!runs.like_perplexities) return runs;
+  for (std::size_t i = 0; i < runs.loss.size(); ++i) {
+    if (runs.loss[i] <= 1)
+      throw std::runtime_error(runs.notes + "But no perplexity is as low as that of " + runs.labels[i] + '.');
+    runs.loss[i] = std::log(runs.loss[i]);
   }
+  runs.notes += "They are taken as perplexities: every loss here is the natural logarithm of one.\n";
+  return runs;
+}
+
+/// The reader's notes, and the runs that were set aside.
+template <class Law>
+std::string notes_on(const support::Runs& runs, const dw::Calibration<Law>& known) {
+  std::string notes = runs.notes;
+  for (const std::size_t i : known.outliers) {
+    using Run = std::conditional_t<std::is_same_v<Law, dw::ShareLaw>, dw::ShareRun, dw::Run>;
+    Run run{runs.params[i], runs.unique_tokens[i], runs.tokens[i]};
+    if constexpr (std::is_same_v<Run, dw::ShareRun>) run.share = runs.share[i];
+    notes += "Set aside as diverged: " + runs.labels[i] + ", with loss " + nats(runs.loss[i]) +
+             " where the other runs suggest " + nats(dw::loss(known.law, run)) + ".\n";
+  }
+  if (!known.converged)
+    throw std::runtime_error(notes + "the fit to these runs did not converge, so there is no plan");
+  return notes;
+}
+
+void show_forecast(const dw::Interval& loss) {
+  std::cout << "Forecast loss: " << nats(loss.estimate) << ", and 90% likely from " << nats(loss.low)
+            << " to " << nats(loss.high) << ".\n";
+}
+
+void show_misses(double noise) {
+  if (noise > 0.05)
+    std::cout << "The law misses your runs by about " << std::lround(100 * noise)
+              << "%. Check that they share one recipe and one validation set.\n";
+}
+
+/// The members that every JSON object ends with.
+void end_json(const dw::Plan& plan, std::size_t runs_used, const dw::Interval& loss) {
+  std::cout << R"("plan": )" << support::json_of(plan) << R"(, "runs_used": )" << runs_used
+            << R"(, "forecast": {"low": )" << loss.low << R"(, "high": )" << loss.high << "}}\n";
+}
+
+/// Unless told, they cost what the runs so far did, and at most a tenth of the plan.
+double pilot_flops(const Request& request, const support::Runs& runs, const dw::Plan& plan) {
+  double spent = 0;
+  for (const dw::Observation& row : runs.observations()) spent += dw::training_flops(row.run);
+  return request.pilot_flops.value_or(std::max(std::min(spent, plan.flops / 10), 1e6));
 }
 
 void show_plan(const dw::Calibration<>& known, const dw::Budget& budget, const dw::Plan& plan) {
-  const dw::Interval loss = dw::forecast(known, plan.run);
-  std::cout << "\nTrain " << plan.run << ".\n"
-            << "Forecast loss: " << nats(loss.estimate) << ", and 90% likely from " << nats(loss.low)
-            << " to " << nats(loss.high) << ".\n"
-            << "It costs " << dw::format_count(plan.flops) << " of the " << dw::format_count(budget.flops)
+  std::cout << "\nTrain " << plan.run << ".\n";
+  show_forecast(dw::forecast(known, plan.run));
+  std::cout << "It costs " << dw::format_count(plan.flops) << " of the " << dw::format_count(budget.flops)
             << " FLOPs"
             << (plan.flops < 0.9 * budget.flops ? ": the rest would gain little, or risk harm.\n" : ".\n")
             << "It is " << dw::extrapolation(known, plan.run) << ".\n";
@@ -96,9 +148,7 @@ void show_plan(const dw::Calibration<>& known, const dw::Budget& budget, const d
               << " epochs: more would be a guess.\n";
   if (plan.run.tokens < 1.01 * plan.run.params)
     std::cout << "It is held at one token a parameter: do not trust the law here.\n";
-  if (known.noise > 0.05)
-    std::cout << "The law misses your runs by about " << std::lround(100 * known.noise)
-              << "%. Check that they share one recipe and one validation set.\n";
+  show_misses(known.noise);
 }
 
 void show_basis(const dw::Calibration<>& known) {
@@ -114,39 +164,31 @@ void show_basis(const dw::Calibration<>& known) {
             << "  the cost of repeating data         " << source(known.basis.repetition);
 }
 
-/// Unless told, they cost what the runs so far did, and at most a tenth of the plan.
-void show_pilots(const Request& request, const dw::Calibration<>& known, const dw::Plan& plan) {
-  double spent = 0;
-  for (const dw::Observation& row : known.runs) spent += dw::training_flops(row.run);
-  const double flops = request.pilot_flops.value_or(std::max(std::min(spent, plan.flops / 10), 1e6));
+void show_pilots(const Request& request, const dw::Calibration<>& known, double flops) {
   const std::vector<dw::Run> pilots = dw::next_pilots(known, request.budget, flops, request.pilots);
   std::cout << "\nNext pilots, for " << dw::format_count(flops) << " FLOPs in all (--pilot-flops):\n";
   for (const dw::Run& run : pilots)
     std::cout << "  " << run << " of " << dw::format_count(run.unique_tokens) << " unique tokens\n";
 }
 
-void report(Request request) {
-  const support::Runs runs = support::read_runs(request.path, request.columns);
-  std::ostream& notes = request.json ? std::cerr : std::cout;
-  notes << runs.notes;
+void report_plan(Request request, const support::Runs& runs) {
+  if (request.params || request.tokens)
+    throw std::invalid_argument("--params and --tokens are for a file with a share column");
   const dw::Calibration<> known = dw::calibrate(runs.observations());
-  show_outliers(notes, runs, known);
-  if (!known.converged)
-    throw std::runtime_error("the fit to these runs did not converge, so there is no plan");
+  (request.json ? std::cerr : std::cout) << notes_on(runs, known);
 
   request.budget.max_epochs = std::max(known.evidence.epochs, 64.0);
   dw::Plan plan = dw::safe_plan(known.laws, request.budget);
   const dw::Interval loss = dw::forecast(known, plan.run);
   plan.loss = loss.estimate;
   if (request.json) {
-    std::cout << std::setprecision(17) << R"({"plan": )" << support::json_of(plan) << R"(, "runs_used": )"
-              << known.runs.size() << R"(, "forecast": {"low": )" << loss.low << R"(, "high": )" << loss.high
-              << "}}\n";
+    std::cout << std::setprecision(17) << '{';
+    end_json(plan, known.runs.size(), loss);
     return;
   }
   show_plan(known, request.budget, plan);
   show_basis(known);
-  show_pilots(request, known, plan);
+  show_pilots(request, known, pilot_flops(request, runs, plan));
   if (!request.fits) {
     std::cout << "\nAdd --fits for free fits of the published laws, with their scores.\n";
     return;
@@ -156,6 +198,75 @@ void report(Request request) {
     kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(*i));
   std::cout << '\n';
   free_fits::report(kept, request.budget);
+}
+
+/// At 20 tokens a parameter, unless told.
+dw::ShareRun target_of(const Request& request) {
+  const double product = request.budget.flops / 6;
+  const double params =
+      request.params.value_or(request.tokens ? product / *request.tokens : std::sqrt(product / 20));
+  return {params, request.budget.unique_tokens, product / params};
+}
+
+void show_share_limits(const Request& request, const dw::ShareCalibration& known, const dw::ShareRun& run) {
+  if (!request.params && !request.tokens)
+    std::cout << "The size is a guess of 20 tokens a parameter: set it with --params or --tokens.\n";
+  std::cout << "It is " << dw::extrapolation(known, run) << ".\n";
+  const dw::ShareRun more = run.with_share(std::min(run.share * 1.01, 1.0));
+  if (dw::loss(known.law, more) < dw::loss(known.law, run) - 1e-9)
+    std::cout << "It is held at that many epochs: more would be a guess.\n";
+  if (known.evidence.epochs < 2 && run.share * run.tokens > 2 * run.unique_tokens)
+    std::cout << "No run sees the source twice, so the cost of repeating it rests on the presets.\n";
+  if (run.share < 0.01)
+    std::cout << "The law is untested at shares under 1%: trust the pilots below more than this share.\n";
+  show_misses(known.noise);
+}
+
+void report_share(const Request& request, const support::Runs& runs) {
+  if (request.fits) throw std::invalid_argument("--fits is for a file without a share column");
+  const dw::ShareCalibration known = dw::calibrate_share(runs.share_observations());
+  const std::string notes = notes_on(runs, known);
+  dw::ShareRun run = target_of(request);
+  run.share = dw::best_share(known, run.params, run.unique_tokens, run.tokens);
+  const dw::ShareRange range = dw::near_best_shares(known, run.params, run.unique_tokens, run.tokens);
+  const dw::Interval loss = dw::forecast(known, run);
+  const double harm = dw::overfitting(known.law, run);
+  dw::Plan plan;
+  plan.run = {run.params, run.unique_tokens, run.tokens};
+  plan.epochs = run.share * run.tokens / run.unique_tokens;
+  plan.loss = loss.estimate;
+  plan.flops = request.budget.flops;
+  if (request.json) {
+    std::cerr << notes;
+    std::cout << std::setprecision(17) << R"({"share": )" << run.share << R"(, "near_best": {"low": )"
+              << range.min_share << R"(, "high": )" << range.max_share << R"(}, "worth": )" << known.law.worth
+              << R"(, "overfitting": )" << harm << ", ";
+    end_json(plan, known.runs.size(), loss);
+    return;
+  }
+  std::cout << "Best share: " << percent(run.share) << ". From " << percent(range.min_share) << " to "
+            << percent(range.max_share) << " the loss is within " << dw::default_tolerance
+            << " of the best.\n"
+            << "Train " << run << ".\n";
+  show_forecast(loss);
+  std::cout << "Of that, " << nats(harm) << " comes of overfitting. A token of the other data is worth "
+            << percent(known.law.worth) << " of a fresh one of the source.\n";
+  show_share_limits(request, known, run);
+
+  const auto count = static_cast<double>(request.pilots);
+  const double shrink =
+      std::clamp(std::sqrt(count * plan.flops / pilot_flops(request, runs, plan)), 1.0, 1e9);
+  std::cout << "\nNext pilots, on a random part of the source, for "
+            << dw::format_count(count * plan.flops / shrink / shrink) << " FLOPs in all (--pilot-flops):\n";
+  for (const dw::ShareRun& proxy :
+       dw::proxy_runs(known, run.params, run.unique_tokens, run.tokens, shrink, request.pilots))
+    std::cout << "  " << proxy << '\n';
+  std::cout << '\n' << notes;
+}
+
+void report(const Request& request) {
+  const support::Runs runs = losses_from(request);
+  runs.share.empty() ? report_plan(request, runs) : report_share(request, runs);
 }
 
 }  // namespace

@@ -140,13 +140,39 @@ TEST_CASE("totals are found by their sums, in any language") {
   CHECK(read("params,tokens,loss\n1,2,3.1\n1,2,3.2\n1,2,3.3\n1,2,3.2").loss.size() == 4);
 }
 
-TEST_CASE("perplexities are refused, and one diverged run is not") {
-  CHECK_THROWS_WITH(read("params,tokens,loss\n4,8,12.7\n2,4,17.3\n1,2,30"),
-                    ContainsSubstring("line 3: ") && ContainsSubstring("look like perplexities"));
+TEST_CASE("shares are read as fractions or as percentages") {
+  for (const char* text : {
+           "params,tokens,loss,share\n1,2,3,0\n1,2,4,0.125\n1,2,5,1",
+           "params,tokens,loss,Share\n1,2,3,0\n1,2,4,12.5\n1,2,5,100",
+           "params,tokens,loss,share\n1,2,3,0%\n1,2,4,12.5 %\n1,2,5,1",
+           "params;tokens;loss;mix/share\n1;2;3;0\n1;2;4;12,5%\n1;2;5;100%",
+           "params,tokens,loss,share\n1,2,3,0\n1,2,4,0.125\n1,2,5,1\n1,2,NaN,50",
+       }) {
+    CAPTURE(text);
+    CHECK(read(text).share == Numbers{0, 0.125, 1});
+  }
+  CHECK(read("params,tokens,loss,Share (%)\n1,2,3,1").share == Numbers{0.01});
+  CHECK(read("params,tokens,loss,w\n1,2,3,0.5", {{"share", "w"}}).share_observations()[0].share == 0.5);
+  CHECK(read("params,tokens,loss,epochs,share\n1,80,3,4,0.5").unique_tokens == Numbers{10});
+  CHECK_THAT(read("params,tokens,loss,share\n1,2,3,30").notes, ContainsSubstring("as percentages"));
+  for (const char* cell : {"1", "100%", "public"})
+    CHECK(read(std::string("params,tokens,loss,share\n1,2,3,") + cell).share.empty());
+  CHECK(read("params,tokens,loss,share\n1,2,3,500", {{"share", ""}}).share.empty());
+  for (const char* cell : {"", "-0.1", "101", "1.2", "half"}) {
+    CHECK_THROWS_WITH(read(std::string("params,tokens,loss,share\n1,2,3,0.5\n1,2,4,") + cell),
+                      ContainsSubstring("line 3: share is"));
+  }
+}
+
+TEST_CASE("perplexities are pointed out, and one diverged run is not") {
+  const support::Runs high = read("params,tokens,loss\n4,8,12.7\n2,4,17.3\n1,2,30");
+  CHECK(high.loss == Numbers{12.7, 17.3, 30});
+  CHECK(high.like_perplexities);
+  CHECK_THAT(high.notes, ContainsSubstring("look like perplexities"));
   CHECK_THROWS_WITH(read("params,tokens,eval/ppl\n4,8,7", {{"loss", "eval/ppl"}}),
                     ContainsSubstring("look like perplexities"));
-  CHECK(read("params,tokens,loss\n4,8,3\n2,4,250").loss == Numbers{3, 250});
-  CHECK(read("params,tokens,loss\n4,8,300\n2,4,350", {{"loss", "loss"}}).loss == Numbers{300, 350});
+  CHECK(!read("params,tokens,loss\n4,8,3\n2,4,250").like_perplexities);
+  CHECK(!read("params,tokens,loss\n4,8,300\n2,4,350", {{"loss", "loss"}}).like_perplexities);
 }
 
 TEST_CASE("a long file with a mark that is never closed is read whole", "[large]") {

@@ -182,6 +182,19 @@ TEST_CASE("a forecast widens with its level and with distance") {
          width(1e9, 1) < width(1e9, 30)));
 }
 
+TEST_CASE("with no runs, the evidence is that of the anchors") {
+  using namespace dw::presets;
+  CHECK(dw::calibrate(Observations{}, bounded_dolma).evidence.params == 6e8);
+  CHECK(dw::calibrate(Observations{}, std::array{bounded_dolma, bounded_c4}).evidence.params == 8.67e9);
+  dw::BoundedLaw own = bounded_c4;
+  own.E = 2;
+  const auto known = dw::calibrate(Observations{}, own);
+  const dw::Run run{1e9, 1e10, 2e10};
+  CHECK(known.evidence.flops == 0);
+  CHECK_REFUSED(dw::extrapolation(known, run), "evidence");
+  CHECK(dw::forecast(known, run).high > dw::loss(own, run));
+}
+
 TEST_CASE("pilots keep to their budget, the corpus and the limits") {
   const auto known = dw::calibrate({});
   const auto budget = dw::Budget{1e22, 1e9}.with_max_epochs(10).with_max_params(2e8);

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "csv/shares.hpp"
 #include "csv/summaries.hpp"
 
 namespace support {
@@ -19,7 +20,7 @@ inline Named named_by(const Columns& columns) {
     if (i == column_count) {
       throw std::invalid_argument(
           in_quotes(given.first) +
-          " is not a column: they are params, unique_tokens, tokens, loss, epochs, state and name");
+          " is not a column: they are params, unique_tokens, tokens, loss, epochs, share, state and name");
     }
     named[Column(i)] = trimmed(given.second);
     if (named[Column(i)].empty() && is_one_of(given.first, {"params", "tokens", "loss"}))
@@ -47,16 +48,17 @@ inline std::string fault_of(const Row& row, const Values& values) {
   return is_missing(cell) ? "its loss is " + in_quotes(cell) : "";
 }
 
-inline void add_run(Runs& runs, const Row& row, const Layout& layout, const Values& values) {
+/// In a mix, the epochs are those of the source, which has `part` of the tokens.
+inline void add_run(Runs& runs, const Row& row, double part, const Layout& layout, const Values& values) {
   runs.labels.push_back(label_of(row, values));
   runs.params.push_back(values.get(row, params));
   runs.tokens.push_back(values.get(row, tokens));
   double unique = layout.has(unique_tokens) ? values.get(row, unique_tokens) : runs.tokens.back();
-  if (layout.has(epochs)) {
+  if (layout.has(epochs) && part > 0) {
     if (values.cell(row, epochs).empty() || values.find(row, epochs) == 0.0) {
       runs.notes += "Check " + runs.labels.back() + ": it gives no epochs, and is taken as one.\n";
     } else {
-      unique /= values.get(row, epochs);
+      unique = unique * part / values.get(row, epochs);
       if (unique < 1) values.refuse(row, epochs, "is more than its tokens");
     }
   }
@@ -64,20 +66,18 @@ inline void add_run(Runs& runs, const Row& row, const Layout& layout, const Valu
   runs.loss.push_back(values.get(row, loss));
 }
 
-/// One huge loss is a run that diverged. Most of them, or a title that says so, make a column of
-/// perplexities.
-inline void refuse_perplexities(const std::vector<const Row*>& rows, const Values& values,
-                                const std::string& title, bool is_named) {
-  const bool by_title =
-      has_any(words_of(title), {"ppl", "perplexity"}) && !has_any(words_of(title), {"log", "ln", "loss"});
-  const auto is_high = [&](const Row* row) {
-    return by_title || (!is_named && values.find(*row, loss) > greatest_usual_loss);
-  };
-  if (2 * static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), is_high)) <= rows.size()) return;
-  const Row& row = **std::find_if(rows.begin(), rows.end(), is_high);
-  fail(row.line, "loss is " + in_quotes(values.cell(row, loss)) + ", and the values of " + in_quotes(title) +
-                     " look like perplexities; give their natural logarithms, or name the column of losses, "
-                     "even this one, with --column loss=NAME");
+/// One huge loss is a run that diverged. Most of them may be perplexities, and a title can say that they are.
+inline void check_perplexities(Runs& runs, std::size_t header_line, const std::string& title, bool is_named) {
+  const std::string doubt = "the values of " + in_quotes(title) + " look like perplexities";
+  if (has_any(words_of(title), {"ppl", "perplexity"}) && !has_any(words_of(title), {"log", "ln", "loss"}))
+    fail(header_line, doubt + "; give their natural logarithms");
+  const auto high = std::count_if(runs.loss.begin(), runs.loss.end(),
+                                  [](double value) { return value > greatest_usual_loss; });
+  runs.like_perplexities = !is_named && 2 * static_cast<std::size_t>(high) > runs.loss.size();
+  if (runs.like_perplexities) {
+    runs.notes += "Check " + line_name(header_line) + ": " + doubt +
+                  ". If they are losses, say so by naming their column with --column loss=NAME.\n";
+  }
 }
 
 inline Runs runs_of(const Table& table, const Layout& layout, bool loss_is_named) {
@@ -96,14 +96,17 @@ inline Runs runs_of(const Table& table, const Layout& layout, bool loss_is_named
     }
     const std::string fault = totals[i] ? "it is a row of totals" : fault_of(row, values);
     if (fault.empty()) {
-      add_run(runs, row, layout, values);
       kept.push_back(&row);
     } else {
       runs.notes += "Skipped " + label_of(row, values) + ": " + fault + ".\n";
     }
   }
   if (kept.empty()) throw std::runtime_error("there are no runs left.\n" + trimmed(runs.notes));
-  refuse_perplexities(kept, values, table.header.cells[layout.place[loss]], loss_is_named);
+  if (layout.has(share))
+    runs.share = shares_of(kept, values, table.header.cell(layout.place[share]), runs.notes);
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    add_run(runs, *kept[i], runs.share.empty() ? 1 : runs.share[i], layout, values);
+  check_perplexities(runs, table.header.line, table.header.cells[layout.place[loss]], loss_is_named);
   return runs;
 }
 

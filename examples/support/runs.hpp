@@ -14,6 +14,8 @@ struct Runs {
   bool has_unique_tokens = true;      ///< Without that column or one of epochs, every run is one epoch.
   std::vector<std::string> labels{};  ///< For each run, "line 7", or "line 7 (its name)".
   std::string notes{};  ///< Whole lines to print: the columns used, and each skipped row with the reason.
+  std::vector<double> share{};  ///< From 0 to 1, if the runs are mixes of a scarce source. Else it is empty.
+  bool like_perplexities = false;  ///< Most of `loss` is too high for nats, and `notes` says so.
 
   std::vector<datawall::Observation> observations() const {
     std::vector<datawall::Observation> rows(loss.size());
@@ -21,10 +23,17 @@ struct Runs {
       rows[i] = {{params[i], unique_tokens[i], tokens[i]}, loss[i]};
     return rows;
   }
+
+  std::vector<datawall::ShareObservation> share_observations() const {
+    std::vector<datawall::ShareObservation> rows(loss.size());
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      rows[i] = {params[i], unique_tokens[i], tokens[i], share.empty() ? 1 : share[i], loss[i]};
+    return rows;
+  }
 };
 
 /// The titles of columns, such as {"loss", "my/metric"}. The keys are params, unique_tokens, tokens, loss,
-/// epochs, state and name. An empty title leaves an optional column out.
+/// epochs, share, state and name. An empty title leaves an optional column out.
 using Columns = std::map<std::string, std::string>;
 
 /// Removes each `--column loss=NAME` from a command line. Throws std::invalid_argument for a malformed one.

@@ -7,3 +7,4 @@
 #include "fit/r_squared.hpp"
 #include "fit/report.hpp"
 #include "pilots.hpp"
+#include "shares.hpp"

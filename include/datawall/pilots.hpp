@@ -13,6 +13,7 @@ DATAWALL_BEGIN
 template <class Observations, class Anchors>
 DATAWALL_NODISCARD auto calibrate(const Observations& observations, const Anchors& anchors) {
   const auto laws = detail::laws_in(anchors);
+  for (const auto& anchor : laws) static_cast<void>(detail::checked_law(anchor));
   return detail::calibrated(detail::checked_observations(observations),
                             std::vector(std::begin(laws), std::end(laws)));
 }
@@ -26,7 +27,8 @@ DATAWALL_NODISCARD Calibration<> calibrate(const Observations& observations) {
 /// An interval for the loss that a run will really get. It covers a run's noise, the doubt about the
 /// constants, and the error of the form, which grows with the distance from the measured runs.
 template <class Law>
-DATAWALL_NODISCARD Interval forecast(const Calibration<Law>& known, const Run& run, double level = 0.9) {
+DATAWALL_NODISCARD Interval forecast(const Calibration<Law>& known, const detail::RunOf<Law>& run,
+                                     double level = 0.9) {
   detail::check_level(level);
   detail::check_calibrated(known);
   return detail::forecast_of(known, run, detail::normal_quantile((1 + level) / 2));
@@ -38,8 +40,7 @@ template <class Law>
 DATAWALL_NODISCARD std::vector<Run> next_pilots(const Calibration<Law>& known, const Budget& budget,
                                                 double pilot_flops, long count) {
   detail::check_calibrated(known);
-  detail::require(count >= 1 && count <= 1000, "count must be from 1 to 1000, not {}",
-                  static_cast<double>(count));
+  detail::check_pilot_count(count);
   detail::require(detail::is_within(pilot_flops, 1e6, 1e50), "pilot_flops must be from 1e6 to 1e50, not {}",
                   pilot_flops);
   const detail::Design<Law> design(known, budget);

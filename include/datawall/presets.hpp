@@ -3,6 +3,7 @@
 #pragma once
 
 #include "evidence.hpp"
+#include "laws/share.hpp"
 
 namespace datawall::presets {
 
@@ -44,6 +45,16 @@ inline constexpr BoundedLaw bounded_dolma{1.65950,  9.76402, 0.0468657, 0.129688
 inline constexpr std::array<BoundedLaw, 2> recipes{bounded_c4, bounded_dolma};
 inline constexpr std::array<const char*, 2> recipe_names{"bounded_c4", "bounded_dolma"};
 
+/// Fitted on Wikipedia mixed with web text, from Zhou et al. 2026 (arXiv 2606.07597): 124M parameters, and no
+/// weight decay. With one model size, its A is not measured.
+inline constexpr ShareLaw share_wikipedia{1.900, 0.3104, 0.4381, 0.3256,  0.5727,
+                                          15.06, 0.1852, 1.004,  0.01101, 2.300};
+
+/// Fitted on StarCoder mixed with web text, from the Marin project: 17M and 301M parameters. The three runs
+/// with no code are left out.
+inline constexpr ShareLaw share_code{0.9648, 0.1237,  0.1154, 0.3752,    0.06176,
+                                     5.081,  0.08137, 0.4710, 0.0007434, 3.859};
+
 }  // namespace datawall::presets
 
 DATAWALL_BEGIN_DETAIL
@@ -58,6 +69,20 @@ constexpr bool is_preset([[maybe_unused]] const Law& law, [[maybe_unused]] const
   return same;
 }
 
+/// All 0 for a law that is not a preset.
+template <class Law>
+constexpr Evidence evidence_behind(const Law& law) {
+  using namespace presets;
+  const auto is = [&](const auto&... any) { return (is_preset(law, any) || ...); };
+  if (is(bounded_c4, muennighoff, muennighoff_data_only, lovelace_c4))
+    return {8.67e9, 1.78e11, 8.8e10, is(lovelace_c4) ? 60.67 : 9000, 9.26e21};
+  if (is(hoffmann, hoffmann_rounded, besiroglu)) return {1.618e10, 3.178e11, 0, 1, 1.296e22};
+  if (is(bounded_dolma)) return {6e8, 6.08e10, 6.08e10, 128, 1.728e20};
+  if (is(share_wikipedia)) return {1.24e8, 1.169e8, 1.169e8, 13, 2.783e18};
+  if (is(share_code)) return {3.012e8, 1.903e8, 1.903e8, 15.83, 5.445e18};
+  return {};
+}
+
 DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN
@@ -66,15 +91,10 @@ DATAWALL_BEGIN
 /// `evidence`.
 template <class Law>
 DATAWALL_NODISCARD constexpr Evidence preset_evidence(const Law& law) {
-  using namespace presets;
-  const auto is = [&](const auto&... any) { return (detail::is_preset(law, any) || ...); };
-  if (is(bounded_c4)) return {8.67e9, 1.78e11, 8.8e10, 9000, 9.26e21};
-  if (is(lovelace_c4)) return {8.67e9, 1.78e11, 8.8e10, 60.67, 9.26e21};
-  if (is(muennighoff, muennighoff_data_only)) return {8.67e9, 1.78e11, 8.8e10, 9000, 9.26e21};
-  if (is(hoffmann, hoffmann_rounded, besiroglu)) return {1.618e10, 3.178e11, 0, 1, 1.296e22};
-  detail::require(is(bounded_dolma),
+  const Evidence evidence = detail::evidence_behind(law);
+  detail::require(evidence.flops > 0,
                   "this law is not a preset, so its runs are unknown: pass its Fit or an Evidence");
-  return {6e8, 6.08e10, 6.08e10, 128, 1.728e20};
+  return evidence;
 }
 
 template <class Law, std::enable_if_t<detail::is_law<Law>, int> = 0>

@@ -28,7 +28,8 @@ inline std::vector<bool> filled_columns(const Table& table) {
 /// The places that share the best rank. A column without numbers comes last, or not at all if it is optional.
 inline std::vector<std::size_t> best_places(const Table& table, const std::vector<bool>& filled,
                                             Column column, const Named& named) {
-  const bool optional = (column == unique_tokens || column == epochs) && named.count(column) == 0;
+  const bool optional =
+      (column == unique_tokens || column == epochs || column == share) && named.count(column) == 0;
   std::vector<std::size_t> places;
   std::pair<bool, std::size_t> best{true, absent};
   for (std::size_t i = 0; i < filled.size(); ++i) {
@@ -82,7 +83,7 @@ inline Layout layout_of(const Table& table, const Named& named) {
   const auto is_given = [&](Column column) { return named.count(column) > 0 && !named.at(column).empty(); };
   Layout layout;
   std::string used;
-  for (const Column column : {params, unique_tokens, tokens, loss, epochs, state, name}) {
+  for (const Column column : {params, unique_tokens, tokens, loss, epochs, share, state, name}) {
     layout.place[column] = absent;
     const std::vector<std::size_t> places = best_places(table, filled, column, named);
     if (places.empty() && is_given(column)) fail_for_column(table.header, column, named);
@@ -94,7 +95,8 @@ inline Layout layout_of(const Table& table, const Named& named) {
     const double unit = column < loss ? unit_of(table.header.cells[layout.place[column]]) : 1;
     if (unit != 1) used += " times 1e" + std::to_string(std::lround(std::log10(unit)));
   }
-  if (layout.has(epochs)) used += ". Unique tokens are tokens / epochs";
+  if (layout.has(epochs))
+    used += std::string(". Unique tokens are ") + (layout.has(share) ? "share * " : "") + "tokens / epochs";
   if (!layout.has(epochs) && !layout.has(unique_tokens)) {
     if (named.count(unique_tokens) == 0) check_single_epochs(table.header, layout);
     used += ". With no unique tokens or epochs, every run is one epoch";

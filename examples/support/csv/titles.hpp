@@ -8,10 +8,10 @@
 
 namespace support::csv {
 
-enum Column : std::size_t { params, unique_tokens, tokens, loss, epochs, state, name, column_count };
+enum Column : std::size_t { params, unique_tokens, tokens, loss, epochs, share, state, name, column_count };
 
 inline std::string name_of(Column column) {
-  return std::array{"params", "unique_tokens", "tokens", "loss", "epochs", "state", "name"}[column];
+  return std::array{"params", "unique_tokens", "tokens", "loss", "epochs", "share", "state", "name"}[column];
 }
 
 /// How well a title names a column: the least rank wins, and no rank is no match.
@@ -102,6 +102,9 @@ inline Rank rank_as(Column column, const std::string& title) {
       if (in_other_group || unit_of(title) != 1) return std::nullopt;
       return rank_among(title, {"epochs", "epoch", "nepochs", "numepochs", "numtrainepochs", "trainepochs"});
     }
+    case share:
+      return rank_among(title, {"share", "sourceshare", "scarceshare", "targetshare", "mixshare", "sharepct",
+                                "sharepercent", "sharepercentage"});
     case state:
       return rank_among(title, {"state", "status", "runstate", "runstatus"});
     default:

@@ -14,7 +14,7 @@ inline bool is_missing(const std::string& cell) {
 class Values {
  public:
   Values(const Table& table, const Layout& layout) : place_(layout.place), decimal_(decimal_mark(table)) {
-    for (const Column column : {params, unique_tokens, tokens, loss, epochs})
+    for (const Column column : {params, unique_tokens, tokens, loss, epochs, share})
       unit_[column] = column < loss ? unit_of(table.header.cell(place_[column])) : 1;
   }
 
@@ -22,7 +22,7 @@ class Values {
 
   /// Empty for a cell that is not a number.
   std::optional<double> find(const Row& row, Column column) const {
-    const std::string text = cell(row, column);
+    const std::string text = numeral(row, column);
     const std::optional<double> value = parse_number(text, decimal_ == 0 ? '.' : decimal_);
     if (!value) return std::nullopt;
     return text.find_first_of("KMBTkmbt") == std::string::npos ? *value * unit_[column] : *value;
@@ -30,13 +30,17 @@ class Values {
 
   /// Throws for a cell that is not a possible value of its column.
   double get(const Row& row, Column column) const {
-    const std::string text = cell(row, column);
-    if (text.empty()) fail(row.line, name_of(column) + " is empty");
+    if (cell(row, column).empty()) fail(row.line, name_of(column) + " is empty");
+    const std::string text = numeral(row, column);
     if (decimal_ == 0 && text.find(',') != std::string::npos && parse_number(text, ','))
       refuse(row, column, "is ambiguous; write it with a decimal point and no grouping");
     const std::optional<double> value = find(row, column);
     if (!value)
       refuse(row, column, decimal_ == ',' ? "is not a number with a decimal comma" : "is not a number");
+    if (column == share) {
+      if (*value < 0 || *value > 100) refuse(row, column, "is not from 0 to 100%");
+      return std::abs(*value);
+    }
     if (!(*value >= 1e-50 && *value <= 1e50)) refuse(row, column, "is not finite and above 0");
     if (column < loss && *value < 1)
       refuse(row, column, "is less than one; write the whole count, like 25e9 or 25B");
@@ -48,12 +52,18 @@ class Values {
   }
 
  private:
+  /// The cell, less the percent sign that a share may have.
+  std::string numeral(const Row& row, Column column) const {
+    const std::string text = cell(row, column);
+    return column == share ? trimmed(replaced(replaced(text, "%", " "), "\xC2\xA0", " ")) : text;
+  }
+
   /// From the first cell that only one mark can read. 0 if every cell reads both ways.
   char decimal_mark(const Table& table) const {
     for (const Row& row : table.rows) {
-      for (const Column column : {params, unique_tokens, tokens, loss, epochs}) {
-        const bool point = parse_number(cell(row, column), '.').has_value();
-        if (point != parse_number(cell(row, column), ',').has_value()) return point ? '.' : ',';
+      for (const Column column : {params, unique_tokens, tokens, loss, epochs, share}) {
+        const bool point = parse_number(numeral(row, column), '.').has_value();
+        if (point != parse_number(numeral(row, column), ',').has_value()) return point ? '.' : ',';
       }
     }
     return 0;

@@ -20,7 +20,10 @@ struct Score {
 
 DATAWALL_BEGIN_DETAIL
 
-inline double compute_of(const Observation& row) { return row.run.params * row.run.tokens; }
+template <class Row>
+double compute_of(const Row& row) {
+  return run_of(row).params * run_of(row).tokens;
+}
 
 /// The laws in a fitter's result: a law, a Fit, or a range of laws.
 template <class Result>

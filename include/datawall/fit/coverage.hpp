@@ -65,7 +65,7 @@ std::array<Bearing, size> bearings(const Descent<size>& descent, const Sample<si
 /// Refuses to fit a constant that would matter only if the runs repeated their data.
 template <std::size_t size>
 void check_repetition(std::vector<Observation> rows, const Descent<size>& descent, const Point<size>& held) {
-  if (variety(rows, 1, [](const Run& run) { return run.tokens > 1.01 * run.unique_tokens ? 1 : 0; }) > 0)
+  if (std::any_of(rows.begin(), rows.end(), [](const Observation& row) { return repeats_data(row.run); }))
     return;
   const auto at_epochs = [&](double epochs) {
     for (Observation& row : rows) row.run.unique_tokens = row.run.tokens / epochs;

@@ -1,7 +1,6 @@
 // Fits of any law.
 #pragma once
 
-#include "../evidence.hpp"
 #include "coverage.hpp"
 #include "outliers.hpp"
 #include "r_squared.hpp"
@@ -40,15 +39,15 @@ DATAWALL_BEGIN_DETAIL
 /// Runs and options, checked and laid out for the fitter.
 template <std::size_t size>
 struct Fitting {
-  Point<size> start;  ///< with the held constants in place
   Model<size> model;
+  const Point<size>& start = model.start;
   std::vector<Observation> rows;
   Sample<size> all;
   Descent<size> descent{&model, model.wanted};
 
   template <class Law>
   Fitting(Span<const Observation> given, const FitOptions& options, const Law& from)
-      : start(point_of(from)), model(from, options, start), rows(sorted(given)), all(model, rows) {
+      : model(from, options), rows(sorted(given)), all(model, rows) {
     static_cast<void>(checked_law(with_constants<Law>(start)));
     check_coverage(rows, all, descent, start);
   }

@@ -9,6 +9,14 @@ DATAWALL_BEGIN_DETAIL
 template <std::size_t size>
 using Point = std::array<double, size>;
 
+template <class Law>
+Point<size_of<Law>> point_of(const Law& law) {
+  Point<size_of<Law>> point{};
+  const auto list = constants_of(law);
+  for (std::size_t i = 0; i < point.size(); ++i) point[i] = list[i].value;
+  return point;
+}
+
 /// How a fit moves a constant. One that reaches `low` or `high` has run off, and becomes `at_low` or
 /// `at_high`.
 struct Range {
@@ -39,6 +47,7 @@ inline constexpr double pull_weight = 1e-5;
 
 template <std::size_t size>
 struct Model {
+  Point<size> start;  ///< the given law, with the held constants in place
   std::array<Range, size> ranges{};
   std::array<bool, size> wanted{};             ///< the constants that the caller left free
   std::size_t leader = size, follower = size;  ///< alpha and beta, if they are tied
@@ -48,9 +57,8 @@ struct Model {
   /// Of each wanted constant: in its logarithm, if its range is logarithmic.
   std::array<std::size_t, size> slopes{};
 
-  /// Puts the held constants in `start`.
   template <class Law>
-  Model(const Law& /*law*/, const FitOptions& options, Point<size>& start) {
+  Model(const Law& law, const FitOptions& options) : start(point_of(law)) {
     static_assert(sizeof(Law) == size * sizeof(double),
                   "datawall: a fit needs every field of the law to be in its constants(each)");
     const auto list = constants_of(Law{});
@@ -59,7 +67,7 @@ struct Model {
       const std::size_t i = checked_place(list, name);
       start[i] = value, wanted[i] = false;
     }
-    if (options.tied) tie(checked_place(list, "alpha"), checked_place(list, "beta"), start);
+    if (options.tied) tie(checked_place(list, "alpha"), checked_place(list, "beta"));
     for (const auto& [name, centre, width] : options.pulls) {
       const std::size_t i = checked_place(list, name);
       require(is_count(centre) && (is_count(width) || is_unlimited(width)),
@@ -75,9 +83,11 @@ struct Model {
       const std::size_t own = i == follower ? leader : i;
       constants[i] = X(graph, graph.constant(own, ranges[own].low >= 0 && (wanted[own] || start[own] >= 0)));
     }
-    const X inputs[] = {X(graph, graph.input(0)), X(graph, graph.input(1)), X(graph, graph.input(2))};
+    std::array<X, std::tuple_size_v<decltype(inputs_of(RunOf<Law>{}))>> inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = X(graph, graph.input(i));
     const auto open = with_constants<decltype(rebound<X>(Law{}))>(constants);
-    log_loss = X::log(open.loss(inputs[0], inputs[1], inputs[2])).node(graph);
+    log_loss =
+        X::log(std::apply([&](const auto&... each) { return X(open.loss(each...)); }, inputs)).node(graph);
     const std::vector<std::size_t> all = graph.slopes_of(log_loss);
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t leaf = constants[i].index;
@@ -100,7 +110,7 @@ struct Model {
   }
 
  private:
-  void tie(std::size_t alpha, std::size_t beta, Point<size>& start) {
+  void tie(std::size_t alpha, std::size_t beta) {
     require(wanted[alpha] || wanted[beta] || is_same(start[alpha], start[beta]),
             "alpha is tied to beta, but they are held at {} and {}", start[alpha], start[beta]);
     start[alpha] = start[beta] = start[wanted[beta] ? alpha : beta];
@@ -109,13 +119,5 @@ struct Model {
     leader = alpha, follower = beta;
   }
 };
-
-template <class Law>
-Point<size_of<Law>> point_of(const Law& law) {
-  Point<size_of<Law>> point{};
-  const auto list = constants_of(law);
-  for (std::size_t i = 0; i < point.size(); ++i) point[i] = list[i].value;
-  return point;
-}
 
 DATAWALL_END_DETAIL

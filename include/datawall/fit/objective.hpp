@@ -38,7 +38,8 @@ template <std::size_t size>
 class Sample {
  public:
   /// Takes every `stride`-th row.
-  Sample(const Model<size>& model, const std::vector<Observation>& rows, std::size_t stride = 1)
+  template <class Row>
+  Sample(const Model<size>& model, const std::vector<Row>& rows, std::size_t stride = 1)
       : weights((rows.size() + stride - 1) / stride, 1.0), runs(static_cast<double>(weights.size())) {
     require(!rows.empty(), "too few runs: there are none");
     weights.resize((weights.size() + block - 1) / block * block);
@@ -53,10 +54,8 @@ class Sample {
       if (data == nullptr) continue;
       if (node.operation == Operation::number) std::fill_n(data, block, node.number);
       if (node.operation == Operation::constant) constants_[node.a] = data;
-      for (std::size_t i = 0; node.operation == Operation::input && i < weights.size(); ++i) {
-        const Run run = row(i).run;
-        data[i] = node.a == 0 ? run.params : node.a == 1 ? lesser(run.unique_tokens, run.tokens) : run.tokens;
-      }
+      for (std::size_t i = 0; node.operation == Operation::input && i < weights.size(); ++i)
+        data[i] = inputs_of(run_of(row(i)))[node.a];
       if (node.operation <= Operation::number) continue;
       (node.varies == Graph<>::by_constants ? by_constants_
        : node.varies == mixed               ? by_both_

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "../core/ranges.hpp"
-#include "../law.hpp"
+#include "../evidence.hpp"
 
 namespace datawall {
 
@@ -102,33 +102,68 @@ inline double checked_observed(double loss, std::size_t index) {
   return loss;
 }
 
-template <class Observations>
-Span<const Observation> checked_observations(const Observations& given) {
+/// What a law is fitted on, and what it gives a loss for. Its hooks name the row if it has a fourth input.
+template <class Law, class = void>
+struct RowFor {
+  using Row = Observation;
+};
+template <class Law>
+struct RowFor<Law, std::void_t<typename Hooks<Law>::Row>> {
+  using Row = typename Hooks<Law>::Row;
+};
+template <class Law>
+using RowOf = typename RowFor<Law>::Row;
+template <class Law>
+using RunOf = decltype(run_of(RowOf<Law>{}));
+
+template <class Row = Observation, class Observations>
+Span<const Row> checked_observations(const Observations& given) {
   const auto range = span_of(given);
-  const Span<const Observation> observations{range.pointer, range.length};
+  const Span<const Row> observations{range.pointer, range.length};
   for (std::size_t i = 0; i < observations.length; ++i) {
-    static_cast<void>(checked(observations[i].run, i));
+    static_cast<void>(checked(run_of(observations[i]), i));
     checked_observed(observations[i].loss, i);
   }
   return observations;
 }
 
-/// Runs are the same if a law cannot tell them apart: unique tokens beyond those seen do not count.
-inline auto key_of(const Run& run) {
-  return std::make_tuple(lesser(run.unique_tokens, run.tokens), run.params, run.tokens);
+/// The arguments of a formula. Unique tokens beyond the run's length do not count.
+inline std::array<double, 3> inputs_of(const Run& run) {
+  return {run.params, lesser(run.unique_tokens, run.tokens), run.tokens};
+}
+inline std::array<double, 4> inputs_of(const ShareRun& run) {
+  return {run.params, lesser(run.unique_tokens, run.tokens), run.tokens, run.share};
+}
+
+/// Runs are the same if a law cannot tell them apart. They sort by corpus first.
+template <class AnyRun>
+auto key_of(const AnyRun& run) {
+  auto key = inputs_of(run);
+  std::swap(key[0], key[1]);
+  return key;
 }
 
 template <class Row>
 bool is_before(const Row& a, const Row& b) {
-  return std::make_tuple(key_of(a.run), a.loss, a.run.unique_tokens) <
-         std::make_tuple(key_of(b.run), b.loss, b.run.unique_tokens);
+  return std::make_tuple(key_of(run_of(a)), a.loss, run_of(a).unique_tokens) <
+         std::make_tuple(key_of(run_of(b)), b.loss, run_of(b).unique_tokens);
+}
+
+/// With infinite unique tokens made `unlimited`.
+template <class Row>
+Row checked_row(Row row) {
+  row.run = checked(row.run);
+  return row;
+}
+inline ShareObservation checked_row(const ShareObservation& row) {
+  return row.with_unique_tokens(checked_corpus(row.unique_tokens));
 }
 
 /// In an order of their own, so that no result depends on the caller's.
 template <class Row>
 std::vector<Row> sorted(Span<const Row> given) {
   std::vector<Row> rows(given.begin(), given.end());
-  for (Row& row : rows) row.run = checked(row.run);
+  for (Row& row : rows) row = checked_row(row);
   std::sort(rows.begin(), rows.end(), is_before<Row>);
   return rows;
 }

@@ -52,6 +52,8 @@ struct Hooks<BoundedLaw> : ByFormula<BoundedLaw> {
   static constexpr bool has_harm = true;
   static constexpr int starts = 64;
   static constexpr const char* name = "datawall::BoundedLaw";
+  /// For a calibration: how far the logarithm of each constant may be from its anchor.
+  static constexpr double widths[] = {0.1, 0.2, 0.4, 0.4, 0.15, 1, 0.7, 0.7, 1, 0.1, 0.25};
 
   DATAWALL_INLINE constexpr explicit Hooks(const BoundedLaw& given) : ByFormula{given} {}
 
@@ -73,6 +75,13 @@ struct Hooks<BoundedLaw> : ByFormula<BoundedLaw> {
     rules.require(is_within(given.gamma, 0, 2), "gamma must be from 0 to 2, not {}", given.gamma);
     rules.require(is_within(given.kappa, 1e-6, 100), "kappa must be finite and above 0 (1e-6 to 100), not {}",
                   given.kappa);
+  }
+
+  /// One more anchor for a calibration. The form's harm levels off, so every other plausible law may favour a
+  /// small model for a thousand epochs. In this one harm comes later and grows further.
+  static constexpr BoundedLaw wary(BoundedLaw anchor) {
+    anchor.data_decay *= 20, anchor.harm *= 20;
+    return anchor;
   }
 
   constexpr double harm(double params, double unique, double tokens) const {

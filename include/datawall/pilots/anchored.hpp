@@ -8,35 +8,38 @@ DATAWALL_BEGIN_DETAIL
 template <class Law>
 class Anchored {
  public:
+  using Row = RowOf<Law>;
   static constexpr std::size_t size = size_of<Law>;
   static constexpr std::size_t draws = 32;
   static constexpr double usual_noise = 0.01;
 
   explicit Anchored(std::vector<Law> anchors)
-      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], held(), unused_) {
+      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], held()) {
     for (std::size_t i = 0; i < size; ++i) {
       if (model_.wanted[i]) model_.pulls[i] = pull_weight / (prior_.widths[i] * prior_.widths[i]);
     }
   }
 
-  /// Whether each run is well above a fit that is too stiff to bend to it.
-  std::vector<bool> suspects(const std::vector<Observation>& rows) {
+  /// Whether each run is well above a fit that is too stiff to bend to it. A mix with none of its source is
+  /// expected to be.
+  std::vector<bool> suspects(const std::vector<Row>& rows) {
     if (rows.size() < 2) return std::vector<bool>(rows.size());
     Sample<size> few(model_, rows, stride_for(rows.size()));
     for (double& weight : few.weights) weight *= 0.3 / few.runs;
-    const Found found = likeliest(few, unit_of(rows), 1e-4);
+    const Found found = likeliest(few, rows, 1e-4);
     const Law stiff = law_at(found.point, found.unit);
     std::vector<bool> high;
     high.reserve(rows.size());
-    for (const Observation& row : rows) high.push_back(row.loss > 1.1 * loss(stiff, row.run));
+    for (const Row& row : rows)
+      high.push_back(tokens_drawn(run_of(row)) > 0 && row.loss > 1.1 * loss(stiff, run_of(row)));
     return std::count(high.begin(), high.end(), false) > 0 ? high : std::vector<bool>(rows.size());
   }
 
   /// From sorted rows, all of which are trusted.
-  Calibration<Law> fitted(std::vector<Observation> rows) {
-    Calibration<Law> known{
-        anchors_[0], {}, {}, {}, usual_noise, true, std::move(rows), preset_evidence(presets::bounded_c4)};
+  Calibration<Law> fitted(std::vector<Row> rows) {
+    Calibration<Law> known{anchors_[0], {}, {}, {}, usual_noise, true, std::move(rows), {}};
     if (known.runs.empty()) {
+      for (const Law& anchor : anchors_) known.evidence = joined(known.evidence, evidence_behind(anchor));
       known.laws = {known.law};
       for (const Point<size>& centre : drawn_centres()) known.laws.push_back(law_at(centre, 1));
       return known;
@@ -44,7 +47,7 @@ class Anchored {
     const std::size_t stride = stride_for(known.runs.size());
     Sample<size> few(model_, known.runs, stride);
     for (double& weight : few.weights) weight *= static_cast<double>(stride);
-    Found best = likeliest(few, unit_of(known.runs), 1e-5);
+    Found best = likeliest(few, known.runs, 1e-5);
     Sample<size> all(model_, known.runs);
     for (double& observed : all.log_observed) observed -= ln(best.unit);
     best = {descent().from(best.point, all, 1e-9), best.unit};
@@ -66,12 +69,8 @@ class Anchored {
       model_.centres = centres[k];
       known.laws.push_back(law_at(descent().from(best.point, few, 1e-4).point, best.unit));
     }
-    if constexpr (std::is_same_v<Law, BoundedLaw>) {
-      // The form's harm levels off, so every law above may favour a small model for a thousand epochs. In
-      // this one harm comes later and grows further, unless the runs rule that out.
-      Law wary = anchors_[0];
-      wary.data_decay *= 20, wary.harm *= 20;
-      model_.centres = descent().moved(point_of(wary), {});
+    if constexpr (has_wary<Law>) {
+      model_.centres = descent().moved(point_of(Hooks<Law>::wary(anchors_[0])), {});
       few.log_observed = observed;
       known.laws.push_back(law_at(descent().from(model_.centres, few, 1e-4).point, best.unit));
     }
@@ -105,28 +104,29 @@ class Anchored {
     return with_constants<Law>(prior_.scaled(point, unit));
   }
 
-  double unit_of(const std::vector<Observation>& rows) const {
+  static double unit_of(const Law& anchor, const std::vector<Row>& rows) {
     std::vector<double> ratios;
     ratios.reserve(rows.size());
-    for (const Observation& row : rows) ratios.push_back(row.loss / loss(anchors_[0], row.run));
+    for (const Row& row : rows) ratios.push_back(row.loss / loss(anchor, run_of(row)));
     return median(std::move(ratios));
   }
 
   /// The lowest minimum from any anchor, with the losses taken as nats, as bits, or in the unit that the runs
   /// suggest. The last needs more evidence, because it gives up what the anchor knows of the floor. It leaves
   /// the model centred on that anchor, and the sample in that unit.
-  Found likeliest(Sample<size>& sample, double suggested, double tolerance) {
+  Found likeliest(Sample<size>& sample, const std::vector<Row>& rows, double tolerance) {
     const std::vector<double> observed = sample.log_observed;
     const auto use = [&](double unit) {
       for (std::size_t i = 0; i < observed.size(); ++i) sample.log_observed[i] = observed[i] - ln(unit);
     };
     Found best{{{}, unlimited, false}, 1};
     Point<size> centre{};
-    const std::pair<double, double> units[] = {{1, 0}, {log2e, 0}, {suggested, 1}};
-    for (const auto& [unit, doubt] : units) {
-      if (prior_.has_unit ? magnitude(ln(unit / suggested)) > ln2 : unit != 1) continue;
-      use(unit);
-      for (const Law& anchor : anchors_) {
+    for (const Law& anchor : anchors_) {
+      const double suggested = unit_of(anchor, rows);
+      const std::pair<double, double> units[] = {{1, 0}, {log2e, 0}, {suggested, 1}};
+      for (const auto& [unit, doubt] : units) {
+        if (prior_.has_unit ? magnitude(ln(unit / suggested)) > ln2 : unit != 1) continue;
+        use(unit);
         model_.centres = point_of(anchor);
         const Point<size> smoothed = descent().from(model_.centres, sample, 1e-3, 0.03).point;
         Found found{descent().from(smoothed, sample, tolerance), unit};
@@ -163,28 +163,26 @@ class Anchored {
   /// From the mean miss. The fit passes through about five runs, and three more count as missed by 1%.
   static double noise_of(const Calibration<Law>& known) {
     double misses = 0;
-    for (const Observation& row : known.runs) misses += magnitude(ln(loss(known.law, row.run) / row.loss));
+    for (const Row& row : known.runs) misses += magnitude(ln(loss(known.law, run_of(row)) / row.loss));
     const double spare = greater(static_cast<double>(known.runs.size()) - 5, 0);
     return greater((1.25 * misses + 3 * usual_noise) / (spare + 3), 1e-3);
   }
 
   std::vector<Law> anchors_;
   Prior<Law> prior_;
-  Point<size> unused_{};
   Model<size> model_;
 };
 
 /// A suspect has diverged if it is far above the forecast from the runs that are not suspect. That forecast
 /// is wide where repetition may harm, so a run that really overfits is kept.
-template <class Law>
-Calibration<Law> calibrated(Span<const Observation> given, std::vector<Law> anchors) {
+template <class Law, class Row>
+Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
   require(!anchors.empty(), "a calibration needs at least one anchor");
-  for (const Law& anchor : anchors) static_cast<void>(checked_law(anchor));
   Anchored<Law> anchored(std::move(anchors));
-  const std::vector<Observation> rows = sorted(given);
+  const std::vector<Row> rows = sorted(given);
   std::vector<bool> aside = anchored.suspects(rows);
   const auto rows_with = [&](bool mark) {
-    std::vector<Observation> some;
+    std::vector<Row> some;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (aside[i] == mark) some.push_back(rows[i]);
     }
@@ -195,16 +193,15 @@ Calibration<Law> calibrated(Span<const Observation> given, std::vector<Law> anch
     const std::vector<bool> before = aside;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (!aside[i]) continue;
-      const Interval expected = forecast_of(known, rows[i].run, 5);
+      const Interval expected = forecast_of(known, run_of(rows[i]), 5);
       aside[i] = rows[i].loss > greater(expected.high, 1.15 * expected.estimate);
     }
     if (aside == before) break;
     known = anchored.fitted(rows_with(false));
   }
-  const std::vector<Observation> diverged = rows_with(true);
+  const std::vector<Row> diverged = rows_with(true);
   for (std::size_t i = 0; i < given.length; ++i) {
-    if (std::binary_search(diverged.begin(), diverged.end(),
-                           Observation{checked(given[i].run), given[i].loss}, is_before<Observation>))
+    if (std::binary_search(diverged.begin(), diverged.end(), checked_row(given[i]), is_before<Row>))
       known.outliers.push_back(i);
   }
   return known;

@@ -7,9 +7,16 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// How far the logarithm of each of BoundedLaw's constants may be from its anchor. docs/pilots.md says how
-/// these, and the other settings in this folder, were chosen.
-inline constexpr double bounded_widths[] = {0.1, 0.2, 0.4, 0.4, 0.15, 1, 0.7, 0.7, 1, 0.1, 0.25};
+/// What a law's hooks may add for a calibration. docs/pilots.md says how those, and the other settings in
+/// this folder, were chosen.
+template <class Law, class = void>
+inline constexpr bool has_widths = false;
+template <class Law>
+inline constexpr bool has_widths<Law, std::void_t<decltype(Hooks<Law>::widths)>> = true;
+template <class Law, class = void>
+inline constexpr bool has_wary = false;
+template <class Law>
+inline constexpr bool has_wary<Law, std::void_t<decltype(&Hooks<Law>::wary)>> = true;
 
 /// Before any run.
 template <class Law>
@@ -23,9 +30,8 @@ struct Prior {
     const auto list = constants_of(anchor);
     for (std::size_t i = 0; i < size; ++i) {
       if (!is_count(list[i].value)) continue;
-      widths[i] = std::is_same_v<Law, BoundedLaw> ? bounded_widths[i]
-                  : range_of(list[i]).logarithmic ? 0.7
-                                                  : 0.15;
+      widths[i] = range_of(list[i]).logarithmic ? 0.7 : 0.15;
+      if constexpr (has_widths<Law>) widths[i] = Hooks<Law>::widths[i];
     }
     find_unit(anchor);
   }
@@ -36,30 +42,32 @@ struct Prior {
   }
 
   /// Of ln(loss), in the logarithm of each constant.
-  Point<size> slopes(const Law& law, const Run& run) const {
-    const auto at = [&](const Law& moved) {
-      return Hooks<Law>(moved).loss(run.params, run.unique_tokens, run.tokens);
-    };
-    const double here = at(law);
+  Point<size> slopes(const Law& law, const RunOf<Law>& run) const {
+    const double here = unchecked_loss(law, run);
     Point<size> result{};
     for (std::size_t i = 0; i < size; ++i) {
       Point<size> point = point_of(law);
       point[i] *= 1 - 1e-6;
-      if (widths[i] > 0) result[i] = (1 - at(with_constants<Law>(point)) / here) * 1e6;
+      if (widths[i] > 0) result[i] = (1 - unchecked_loss(with_constants<Law>(point), run) / here) * 1e6;
     }
     return result;
   }
 
  private:
+  static double unchecked_loss(const Law& law, const RunOf<Law>& run) {
+    return std::apply([&](auto... inputs) { return Hooks<Law>(law).loss(inputs...); }, inputs_of(run));
+  }
+
   /// Their slopes add up to 1 for every run. Least squares proposes them, and doubling them is the check.
   void find_unit(const Law& anchor) {
     std::array<Point<size>, size> products{};
     Point<size> sums{};
     Random random(0);
-    Run run{};
+    RunOf<Law> run{};
     for (std::size_t probe = 0; probe < 4 * size; ++probe) {
       const double unique = exp_of(random.between(18, 25));
       run = {exp_of(random.between(16, 23)), unique, unique * exp_of(random.between(0, 5))};
+      if constexpr (!std::is_same_v<RunOf<Law>, Run>) run.share = random.between(0.1, 1);
       const Point<size> row = slopes(anchor, run);
       for (std::size_t i = 0; i < size; ++i) {
         sums[i] += row[i], products[i][i] += 1e-10;
@@ -69,8 +77,7 @@ struct Prior {
     if (!Descent<size>::solve(products, sums)) return;
     for (std::size_t i = 0; i < size; ++i) in_unit[i] = sums[i] > 0.5;
     const Law doubled = with_constants<Law>(scaled(point_of(anchor), 2));
-    const double factor =
-        Hooks<Law>(doubled).loss(run.params, run.unique_tokens, run.tokens) / loss(anchor, run);
+    const double factor = unchecked_loss(doubled, run) / loss(anchor, run);
     has_unit = is_within(factor, 2 - 1e-9, 2 + 1e-9);
   }
 };

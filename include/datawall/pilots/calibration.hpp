@@ -20,10 +20,10 @@ struct Calibration {
   std::vector<std::size_t>
       outliers;  ///< the runs that diverged and were set aside, as indices in the order given
   Basis basis{};
-  double noise{};                 ///< of one run, as a share of its loss
-  bool converged{};               ///< the descent that gave `law`
-  std::vector<Observation> runs;  ///< those that were kept, in an order of their own
-  Evidence evidence{};            ///< for `extrapolation`: of those runs, or of the presets if there are none
+  double noise{};                        ///< of one run, as a share of its loss
+  bool converged{};                      ///< the descent that gave `law`
+  std::vector<detail::RowOf<Law>> runs;  ///< those that were kept, in an order of their own
+  Evidence evidence{};  ///< for `extrapolation`: of those runs, or else of the anchors that are presets
 };
 
 }  // namespace datawall
@@ -33,7 +33,7 @@ DATAWALL_BEGIN_DETAIL
 /// How far one run lies from the best law of the form, as a share of its loss. Harm is the least regular
 /// part.
 template <class Law>
-double scatter(const Calibration<Law>& known, const Run& run) {
+double scatter(const Calibration<Law>& known, const RunOf<Law>& run) {
   return std::hypot(known.noise, overfitting(known.law, run) / loss(known.law, run) / 4);
 }
 
@@ -42,7 +42,7 @@ Belief<size_of<Law>> belief_after(const Calibration<Law>& known, const Prior<Law
   Belief<size_of<Law>> belief(prior);
   const std::size_t stride = stride_for(known.runs.size());
   for (std::size_t i = 0; i < known.runs.size(); i += stride) {
-    const Run& run = known.runs[i].run;
+    const auto run = run_of(known.runs[i]);
     belief.learn(prior.slopes(known.law, run), scatter(known, run) / std::sqrt(static_cast<double>(stride)));
   }
   return belief;
@@ -52,13 +52,11 @@ Belief<size_of<Law>> belief_after(const Calibration<Law>& known, const Prior<Law
 template <class Law>
 Basis basis_of(const Calibration<Law>& known, const Prior<Law>& prior) {
   Belief<size_of<Law>> before(prior);  // with the level of the loss known, which is no answer to any of these
-  const auto is_cheaper = [](const Observation& a, const Observation& b) {
-    return compute_of(a) < compute_of(b);
-  };
-  const Run& largest = std::max_element(known.runs.begin(), known.runs.end(), is_cheaper)->run;
+  const auto is_cheaper = [](const auto& a, const auto& b) { return compute_of(a) < compute_of(b); };
+  const auto largest = run_of(*std::max_element(known.runs.begin(), known.runs.end(), is_cheaper));
   before.learn(prior.slopes(known.law, largest), scatter(known, largest));
   const Belief<size_of<Law>> after = belief_after(known, prior);
-  const auto told = [&](const Run& a, const Run& b) {
+  const auto told = [&](const RunOf<Law>& a, const RunOf<Law>& b) {
     auto difference = prior.slopes(known.law, a);
     const auto other = prior.slopes(known.law, b);
     for (std::size_t i = 0; i < other.size(); ++i) difference[i] -= other[i];
@@ -82,7 +80,7 @@ void check_calibrated(const Calibration<Law>& known) {
 /// `deviations` to each side, in ln(loss). The form's error grows by half the noise for each factor of e
 /// beyond the runs.
 template <class Law>
-Interval forecast_of(const Calibration<Law>& known, const Run& run, double deviations) {
+Interval forecast_of(const Calibration<Law>& known, const RunOf<Law>& run, double deviations) {
   const double estimate = loss(known.law, run);
   // A pair's middle is where its anchor leads. Its ends are half a step to each side, so their gap is a whole
   // one.
@@ -93,7 +91,8 @@ Interval forecast_of(const Calibration<Law>& known, const Run& run, double devia
     const double b = ln(loss(known.laws[2 * k + 2], run) / estimate);
     variance += ((a + b) * (a + b) / 4 + (a - b) * (a - b)) / static_cast<double>(pairs);
   }
-  const Extrapolation beyond = extrapolation(known.evidence, run);
+  const Extrapolation beyond =
+      known.evidence.flops > 0 ? extrapolation(known.evidence, run) : Extrapolation{1, 1, 1, 1};
   const double distance = ln(greater(beyond.flops, beyond.params) * beyond.epochs);
   const double spread = std::hypot(std::sqrt(variance), scatter(known, run), known.noise * distance / 2);
   const double factor = exp_of(spread * deviations);

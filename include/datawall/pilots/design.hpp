@@ -6,6 +6,10 @@
 
 DATAWALL_BEGIN_DETAIL
 
+inline void check_pilot_count(long count) {
+  require(count >= 1 && count <= 1000, "count must be from 1 to 1000, not {}", static_cast<double>(count));
+}
+
 template <class Law>
 class Design {
  public:
@@ -50,7 +54,8 @@ class Design {
       for (const Pilot& pilot : choices[slot]) {
         Belief<size> with = others;
         with.learn(pilot.slopes, pilot.noise);
-        if (chosen[slot] == nullptr || regret(with) < least) least = regret(with), chosen[slot] = &pilot;
+        const double left = regret(with);
+        if (chosen[slot] == nullptr || left < least) least = left, chosen[slot] = &pilot;
       }
     }
     std::vector<Run> runs;

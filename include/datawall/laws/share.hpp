@@ -1,0 +1,69 @@
+// This project's own law, not a published one: the loss on a scarce source that is a share of a mix.
+// docs/shares.md says how the form was chosen.
+#pragma once
+
+#include "../core/share_run.hpp"
+#include "../formula/hooks.hpp"
+
+namespace datawall {
+
+template <class C = double>
+struct BasicShareLaw {
+  C E{};           ///< the floor of the loss
+  C A{}, B{};      ///< the size's term and the data's at a billion of each
+  C alpha{};       ///< the exponent of both
+  C worth{};       ///< of a token of the other data, in fresh tokens of the source
+  C data_decay{};  ///< R* of the source's D'
+  C dilution{};    ///< the loss that each factor of e less share adds, down to a share of about 1%
+  C M{};           ///< the loss that each factor of e more memorising adds, once there is much
+  C harm{};        ///< memorising after one repeat, at share 1, N = U and a billion effective tokens
+  C relief{};      ///< the exponent of the share in memorising: other data between repeats holds it off
+
+  template <class X>
+  constexpr X loss(X params, X unique, X tokens, X share) const {
+    const X drawn = tokens * math::larger(share, 1e-30);
+    const X effective = math::effective(unique, drawn, data_decay) + worth * (tokens - drawn);  // D'
+    const X unlearnt = math::power(effective * 1e-9, -alpha);
+    const X repeats = math::larger(drawn / unique - 1, 0);
+    const X memorising = repeats * repeats * (params / unique) * harm * math::power(share, relief) * unlearnt;
+    return E + A * math::power(params * 1e-9, -alpha) + B * unlearnt +
+           dilution * math::log(1.01 / (share + 0.01)) + M * math::log(1 + memorising);
+  }
+
+  template <class F>
+  constexpr void constants(F&& each) {
+    each("E", E, 0.01, 20), each("A", A, 1e-3, 20), each("B", B, 1e-3, 20), each("alpha", alpha, 0.1, 1);
+    each("worth", worth, 1e-4, 1), each("data_decay", data_decay, 1, 1e3),
+        each("dilution", dilution, 1e-3, 2);
+    each("M", M, 0.01, 20), each("harm", harm, 1e-6, 10), each("relief", relief, 0.1, 6);
+  }
+};
+using ShareLaw = BasicShareLaw<>;
+
+}  // namespace datawall
+
+DATAWALL_BEGIN_DETAIL
+
+template <>
+struct Hooks<ShareLaw> : ByFormula<ShareLaw> {
+  using Row = ShareObservation;
+  /// For a calibration: how far the logarithm of each constant may be from its anchor.
+  static constexpr double widths[] = {0.5, 0.7, 0.7, 0.2, 1.5, 1, 1, 0.2, 1.5, 0.5};
+
+  DATAWALL_INLINE constexpr explicit Hooks(const ShareLaw& given) : ByFormula{given} {}
+
+  static DATAWALL_INLINE constexpr void check(const ShareLaw& given, Rules& rules) {
+    for (const Listed& constant : constants_of(given)) {
+      rules.require(is_zero_or_count(constant.value), " must be finite and 0 or more (at most 1e50), not {}",
+                    constant.value, constant.name);
+    }
+    rules.require(is_count(given.data_decay), "data_decay must be finite and above 0, not {}",
+                  given.data_decay);
+  }
+
+  constexpr double loss(double params, double unique, double tokens, double share) const {
+    return law.loss<Value>(params, unique, tokens, share).value;
+  }
+};
+
+DATAWALL_END_DETAIL

@@ -1,0 +1,145 @@
+// The best share of a scarce source in a mix, from small mixed runs. `forecast` and `extrapolation` take a
+// ShareRun too.
+#pragma once
+
+#include "pilots.hpp"
+
+namespace datawall {
+
+using ShareCalibration = Calibration<ShareLaw>;
+
+struct ShareRange {
+  double min_share{}, max_share{};
+};
+
+}  // namespace datawall
+
+DATAWALL_BEGIN_DETAIL
+
+constexpr Hooks<ShareLaw> checked_share_law(const ShareLaw& law) {
+  Rules refusing{true};
+  Hooks<ShareLaw>::check(law, refusing);
+  return Hooks<ShareLaw>(law);
+}
+
+/// The loss of one run, over the logarithm of its share.
+class ShareCurve {
+ public:
+  ShareCurve(const ShareCalibration& known, const ShareRun& run) : hooks_(known.law), run_(checked(run)) {
+    check_calibrated(known);
+    checked_share_law(known.law);
+    // Other data holds harm off, but no run shows that it does so for hundreds of epochs.
+    const double most_epochs = greater(2 * known.evidence.epochs, 16);
+    const double one_epoch = ln(lesser(run_.unique_tokens, run_.tokens) / run_.tokens);
+    high_ = lesser(one_epoch + ln(most_epochs), 0);
+    low_ = one_epoch - 5;
+  }
+
+  double operator()(double at) const {
+    return checked_loss(hooks_.loss(run_.params, run_.unique_tokens, run_.tokens, share_at(at)));
+  }
+  static double share_at(double at) { return at < 0 ? lesser(exp_of(at), 1) : 1; }
+
+  Probe lowest() const {
+    constexpr int steps = 64;
+    const double stride = (high_ - low_) / steps;
+    Probe best{high_, (*this)(high_)};
+    for (int i = 1; i <= steps; ++i) {
+      const Probe probe{high_ - i * stride, (*this)(high_ - i * stride)};
+      if (probe.value < best.value) best = probe;
+    }
+    return lowest_near(*this, low_, high_, best.at, stride);
+  }
+
+  ShareRange within(double tolerance) const {
+    const Probe best = lowest();
+    const auto room_to = [&](double end) {
+      const auto spare = [&](double part) {
+        return best.value + tolerance - (*this)(best.at + part * (end - best.at));
+      };
+      return first_reaching(spare, 0, 1, 1.0 / 64) * (end - best.at);
+    };
+    const double none = low_ - 30;
+    const double down = room_to(none);
+    return {down > none - best.at ? share_at(best.at + down) : 0, share_at(best.at + room_to(high_))};
+  }
+
+ private:
+  Hooks<ShareLaw> hooks_;
+  ShareRun run_;
+  double low_, high_;
+};
+
+template <>
+inline constexpr bool is_printable<ShareRun> = true;
+
+DATAWALL_END_DETAIL
+
+DATAWALL_BEGIN
+
+/// The loss on the scarce domain.
+DATAWALL_NODISCARD constexpr double loss(const ShareLaw& law, const ShareRun& run) {
+  const ShareRun valid = detail::checked(run);
+  return detail::checked_loss(
+      detail::checked_share_law(law).loss(valid.params, valid.unique_tokens, valid.tokens, valid.share));
+}
+
+/// The part of that loss which comes of memorising the source.
+DATAWALL_NODISCARD constexpr double overfitting(const ShareLaw& law, const ShareRun& run) {
+  ShareLaw harmless = law;
+  harmless.harm = 0;
+  return detail::greater(loss(law, run) - loss(harmless, run), 0);
+}
+
+/// As `calibrate`, from a contiguous range of ShareObservation.
+template <class Observations = std::vector<ShareObservation>>
+DATAWALL_NODISCARD ShareCalibration calibrate_share(const Observations& observations,
+                                                    const std::vector<ShareLaw>& anchors = {
+                                                        presets::share_wikipedia, presets::share_code}) {
+  for (const ShareLaw& anchor : anchors) detail::checked_share_law(anchor);
+  return detail::calibrated(detail::checked_observations<ShareObservation>(observations), anchors);
+}
+
+/// The share of `tokens` that gives the lowest loss on a source of `unique_tokens`. It keeps the source to 16
+/// epochs, or to twice as many as the runs had if that is more.
+DATAWALL_NODISCARD inline double best_share(const ShareCalibration& known, double params,
+                                            double unique_tokens, double tokens) {
+  return detail::ShareCurve::share_at(detail::ShareCurve(known, {params, unique_tokens, tokens}).lowest().at);
+}
+
+/// The shares around that one whose loss is within `tolerance` of its own.
+DATAWALL_NODISCARD inline ShareRange near_best_shares(const ShareCalibration& known, double params,
+                                                      double unique_tokens, double tokens,
+                                                      double tolerance = default_tolerance) {
+  detail::check_tolerance(tolerance);
+  return detail::ShareCurve(known, {params, unique_tokens, tokens}).within(tolerance);
+}
+
+/// Small runs that repeat the source as often as the target would at the same share: the model, the source
+/// and the tokens are each divided by `shrink`. Their shares span a factor of 4 about the best one so far.
+DATAWALL_NODISCARD inline std::vector<ShareRun> proxy_runs(const ShareCalibration& known, double params,
+                                                           double unique_tokens, double tokens, double shrink,
+                                                           long count = 5) {
+  detail::require(detail::is_within(shrink, 1, 1e9), "shrink must be from 1 to 1e9, not {}", shrink);
+  detail::check_pilot_count(count);
+  const double best = best_share(known, params, unique_tokens, tokens);
+  const double most = count == 1 ? best : detail::lesser(1.6 * best, 1);
+  const double source = detail::lesser(detail::checked_corpus(unique_tokens), tokens);
+  std::vector<ShareRun> runs;
+  for (long left = count - 1; left >= 0; --left) {
+    const double way = static_cast<double>(left) / detail::greater(static_cast<double>(count - 1), 1);
+    runs.push_back({params / shrink, source / shrink, tokens / shrink, most * std::pow(4, -way)});
+  }
+  return runs;
+}
+
+/// "124M parameters, 3.74B tokens, 30% of them from a source of 117M: 9.6 epochs"
+DATAWALL_NODISCARD inline std::string to_string(const ShareRun& run) {
+  const ShareRun valid = detail::checked(run);
+  const std::string epochs = format_epochs(detail::tokens_drawn(valid) / valid.unique_tokens);
+  return format_count(valid.params) + " parameters, " + format_count(valid.tokens) + " tokens, " +
+         detail::significant(100 * valid.share, 3) + "% of them from a source of " +
+         format_count(valid.unique_tokens) + ": " + epochs + (epochs == "1" ? " epoch" : " epochs");
+}
+
+DATAWALL_END
