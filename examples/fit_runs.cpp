@@ -249,8 +249,11 @@ void report_share(const Request& request, const support::Runs& runs) {
             << " of the best.\n"
             << "Train " << run << ".\n";
   show_forecast(loss);
-  std::cout << "Of that, " << nats(harm) << " comes of overfitting. A token of the other data is worth "
-            << percent(known.law.worth) << " of a fresh one of the source.\n";
+  const auto [least, most] = std::minmax_element(
+      known.laws.begin(), known.laws.end(), [](const auto& a, const auto& b) { return a.worth < b.worth; });
+  std::cout << "Of that, " << nats(harm) << " comes of overfitting.\nA token of the other data is worth "
+            << percent(known.law.worth) << " of a fresh one of the source, and plausibly "
+            << percent(least->worth) << " to " << percent(most->worth) << ".\n";
   show_share_limits(request, known, run);
 
   const auto count = static_cast<double>(request.pilots);
