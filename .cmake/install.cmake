@@ -7,7 +7,8 @@ install(DIRECTORY include/datawall TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS datawall EXPORT datawall INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT datawall NAMESPACE datawall:: FILE datawallConfig.cmake DESTINATION ${cmake_dir})
-write_basic_package_version_file(datawallConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+# Programs written for an earlier 0.x still build, so their find_package calls must too.
+write_basic_package_version_file(datawallConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/datawallConfigVersion.cmake DESTINATION ${cmake_dir})
 
 # A path relative to the .pc file, so that the package can be moved.

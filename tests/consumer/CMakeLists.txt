@@ -9,7 +9,7 @@ if(ROUTE STREQUAL "fetch")
 elseif(ROUTE STREQUAL "subdirectory")
   add_subdirectory("${FROM}" datawall)
 else()
-  find_package(datawall 0.1 REQUIRED PATHS "${FROM}" NO_DEFAULT_PATH)
+  find_package(datawall ${WANTED} REQUIRED PATHS "${FROM}" NO_DEFAULT_PATH)
 endif()
 
 add_executable(planner planner.cpp)

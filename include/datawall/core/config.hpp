@@ -1,7 +1,13 @@
 // What differs between compilers and builds.
 #pragma once
 
-#define DATAWALL_VERSION "0.1.0"
+#define DATAWALL_VERSION "0.2.0"
+
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 9
+#error "datawall needs g++ 9 or later"
+// A missing file ends the compilation, so that hundreds of errors do not bury this one.
+#include <datawall needs g++ 9 or later>
+#endif
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define DATAWALL_ERRORS throws
@@ -9,7 +15,7 @@
 #define DATAWALL_ERRORS aborts
 #endif
 
-#ifdef __FAST_MATH__
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
 #define DATAWALL_MATH fast_math
 #else
 #define DATAWALL_MATH ieee_math
@@ -75,9 +81,8 @@
 #define DATAWALL_LIKELY(condition) (condition)
 #endif
 
-// Macros, because each call of a function counts against a compiler's limit on constant evaluation.
+// A macro, because each call of a function counts against a compiler's limit on constant evaluation.
 #define DATAWALL_IS_CONSTANT() __builtin_is_constant_evaluated()
-#define DATAWALL_BIT_CAST(To, ...) __builtin_bit_cast(To, __VA_ARGS__)
 
 // Without an optimiser, inlining a kernel only makes a huge stack frame. Cling inlines nothing unasked.
 #if defined(__OPTIMIZE__) || defined(__CLING__)
@@ -101,12 +106,25 @@
 #define DATAWALL_NODISCARD [[nodiscard]]
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+// For the few functions that a CUDA kernel reaches and that are not constexpr.
+#ifdef __CUDACC__
+#define DATAWALL_ANYWHERE __host__ __device__
+#else
+#define DATAWALL_ANYWHERE
+#endif
+
+#ifdef __CUDA_ARCH__  // a GPU's code, although the host's macros are still defined
+#elif defined(__GNUC__) && defined(__x86_64__)
 #define DATAWALL_X86
 #define DATAWALL_REGISTER "+v"
 #elif defined(__GNUC__) && defined(__aarch64__) && defined(__AARCH64EL__)
 #define DATAWALL_NEON
 #define DATAWALL_REGISTER "+w"
+#endif
+
+// For Windows, g++ may spill AVX registers to a stack that it has not aligned for them (GCC bug 54412).
+#if defined(DATAWALL_X86) && (defined(__clang__) || !defined(__SEH__))
+#define DATAWALL_AVX
 #endif
 
 // Unoptimised, a pair of doubles is slower than two. Cling cannot link the test for fused multiply-add.

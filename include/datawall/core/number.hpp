@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "config.hpp"
+#include "bit_cast.hpp"
 
 namespace datawall {
 
@@ -15,10 +15,8 @@ inline constexpr double unlimited = DBL_MAX;
 
 namespace conversion {
 
-template <class T>
-using BitsOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-
-#if defined(__GNUC__) && __FINITE_MATH_ONLY__
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(__CUDA_ARCH__)
+#define DATAWALL_HIDES_BITS
 /// Clang turns a test of a number's bits back into a comparison, which -ffast-math lets a NaN pass.
 template <class Bits>
 DATAWALL_MEMBER inline Bits hidden(Bits bits) {
@@ -30,7 +28,7 @@ DATAWALL_MEMBER inline Bits hidden(Bits bits) {
 template <class T>
 DATAWALL_MEMBER constexpr auto bits_in(T x) {
   const auto bits = DATAWALL_BIT_CAST(BitsOf<T>, x);
-#if defined(__GNUC__) && __FINITE_MATH_ONLY__
+#ifdef DATAWALL_HIDES_BITS
   if (!DATAWALL_IS_CONSTANT()) return hidden(bits);
 #endif
   return bits;

@@ -6,7 +6,7 @@
 DATAWALL_BEGIN_DETAIL
 namespace scalar {
 
-#ifdef DATAWALL_PAIRS
+#if defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX)
 template <auto function, class... Arguments>
 __attribute__((noinline, flatten)) double plain(Arguments... arguments) {
   return function(arguments...);
@@ -21,7 +21,7 @@ __attribute__((noinline, flatten, target("fma"))) double fused(Arguments... argu
 /// Calls the best copy of `function`, which has all that it calls inlined.
 template <auto function, class... Arguments>
 DATAWALL_INLINE constexpr double fastest(Arguments... arguments) {
-#ifdef DATAWALL_PAIRS
+#if defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX)
   return DATAWALL_IS_CONSTANT()                           ? function(arguments...)
          : DATAWALL_LIKELY(__builtin_cpu_supports("fma")) ? fused<function>(arguments...)
                                                           : plain<function>(arguments...);

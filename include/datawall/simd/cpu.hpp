@@ -5,10 +5,6 @@
 
 #include "../core/config.hpp"
 
-#ifdef DATAWALL_X86
-#include <cpuid.h>
-#endif
-
 namespace datawall {
 
 enum class InstructionSet { scalar, sse2, avx2, avx512, neon };
@@ -22,22 +18,35 @@ inline std::atomic<int> instruction_set{-1};
 
 DATAWALL_BEGIN_DETAIL
 
-/// Asks cpuid itself, because __builtin_cpu_supports does not link in cling.
+#ifdef DATAWALL_AVX
+struct CpuidLeaf {
+  unsigned a, b, c, d;
+};
+
+/// The macros of <cpuid.h> clash with <intrin.h>, and __builtin_cpu_supports does not link in cling.
+inline CpuidLeaf cpuid_leaf(unsigned number) {
+  CpuidLeaf leaf{};
+  __asm__("cpuid" : "=a"(leaf.a), "=b"(leaf.b), "=c"(leaf.c), "=d"(leaf.d) : "a"(number), "c"(0));
+  return leaf;
+}
+#endif
+
 inline InstructionSet widest_on_processor() {
-#if defined(DATAWALL_X86)
-  unsigned a = 0;
-  unsigned b = 0;
-  unsigned c = 0;
-  unsigned d = 0;
+#if defined(DATAWALL_AVX)
   constexpr unsigned fma_osxsave_avx = 1U << 12 | 1U << 27 | 1U << 28;
-  if (__get_cpuid(1, &a, &b, &c, &d) == 0 || (c & fma_osxsave_avx) != fma_osxsave_avx)
+  if (cpuid_leaf(0).a < 7 || (cpuid_leaf(1).c & fma_osxsave_avx) != fma_osxsave_avx)
     return InstructionSet::sse2;
   unsigned saved = 0;  // the registers that the operating system keeps
-  __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
-  const bool has_avx2 = __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (b & 1U << 5) != 0;
-  if (!has_avx2 || (saved & 0x6) != 0x6) return InstructionSet::sse2;
+  __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+#ifdef __APPLE__
+  saved &= 0x6;  // macOS shows AVX-512 only to threads that have used it, and before 12.2 corrupts its masks
+#endif
+  const unsigned features = cpuid_leaf(7).b;
+  if ((features & 1U << 5) == 0 || (saved & 0x6) != 0x6) return InstructionSet::sse2;
   constexpr unsigned f_bw = 1U << 16 | 1U << 30;
-  return (b & f_bw) == f_bw && (saved & 0xE0) == 0xE0 ? InstructionSet::avx512 : InstructionSet::avx2;
+  return (features & f_bw) == f_bw && (saved & 0xE0) == 0xE0 ? InstructionSet::avx512 : InstructionSet::avx2;
+#elif defined(DATAWALL_X86)
+  return InstructionSet::sse2;
 #elif defined(DATAWALL_NEON)
   return InstructionSet::neon;
 #else

@@ -27,10 +27,12 @@ template <class Task>
 Kernel<Task> kernel_for(InstructionSet set = active_set()) {
   switch (set) {
 #if defined(DATAWALL_X86) && !defined(__CLING__)
+#ifdef DATAWALL_AVX
     case InstructionSet::avx512:
       return avx512::kernel<Task>();
     case InstructionSet::avx2:
       return avx2::kernel<Task>();
+#endif
     case InstructionSet::sse2:
       return baseline::kernel<Task>();
 #elif defined(DATAWALL_X86)

@@ -3,7 +3,13 @@
 
 #include "../tasks.hpp"
 
-#ifdef DATAWALL_X86
+#ifdef DATAWALL_AVX
+// nvcc 12 cannot parse these parts of <immintrin.h> from a g++ that was released after it.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+#define _AMXTILEINTRIN_H_INCLUDED
+#define _AVX512BF16INTRIN_H_INCLUDED
+#define _AVX512BF16VLINTRIN_H_INCLUDED
+#endif
 #include <immintrin.h>
 
 #define DATAWALL_TARGET __attribute__((target("avx2,fma")))

@@ -1,12 +1,10 @@
 // Primitives for AVX-512 F and BW. Tables of 16 rows stay in registers.
 #pragma once
 
-#include "../tasks.hpp"
+#include "avx2.hpp"
 
 // Cling compiles every kernel when the header is included, so on x86 it gets one set of them: AVX2.
-#if defined(DATAWALL_X86) && !defined(__CLING__)
-#include <immintrin.h>
-
+#if defined(DATAWALL_AVX) && !defined(__CLING__)
 #define DATAWALL_TARGET __attribute__((target("avx2,fma,avx512f,avx512bw")))
 #define DATAWALL_KERNEL DATAWALL_TARGET DATAWALL_INLINE
 DATAWALL_BEGIN_DETAIL
