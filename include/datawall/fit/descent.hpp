@@ -22,8 +22,27 @@ struct Descent {
 
   const Model<size>* model;
   std::array<bool, size> free;
+  const std::vector<Minimum<size>>* known = nullptr;  ///< minima that need not be reached again
 
   const Range& range(std::size_t i) const { return model->ranges[i]; }
+
+  /// Whether some constant differs by more than a few percent. A coefficient swings with its exponent, so it
+  /// has more room.
+  bool differs(const Vector& a, const Vector& b) const {
+    for (std::size_t i = 0; i < size; ++i) {
+      const double room = range(i).is_coefficient() && range(i).at_low > 0 ? 0.25 : 0.05;
+      if (magnitude(a[i] - b[i]) > room * greater(magnitude(a[i]), magnitude(b[i]))) return true;
+    }
+    return false;
+  }
+
+  /// Whether the point is close to a known minimum, and only just above it.
+  bool is_known(const Vector& point, double objective) const {
+    return known != nullptr && std::any_of(known->begin(), known->end(), [&](const Minimum<size>& minimum) {
+             return minimum.converged && objective >= minimum.objective &&
+                    objective < 1.01 * minimum.objective && !differs(point, minimum.point);
+           });
+  }
 
   /// The free constants moved by `step`, and kept within their ranges.
   Vector moved(Vector point, const Vector& step) const {
@@ -50,13 +69,18 @@ struct Descent {
     return sums;
   }
 
-  /// The rows of the result give a step's effect on the logarithm of each term, at the middle of the runs.
-  /// Steps are measured by that, because an exponent and its coefficient move together along a narrow valley.
-  /// An exponent's coefficient is the one whose slopes are most like its own.
-  Matrix effects(const Sums<size>& sums) const {
-    Matrix rows{};
+  /// What a unit step in one constant does to the logarithm of its own term and of its coefficient's.
+  struct Effect {
+    double own, on_coefficient;
+    std::size_t coefficient;
+  };
+
+  /// At the middle of the runs. Steps are measured by these, because an exponent and its coefficient move
+  /// together along a narrow valley. An exponent's coefficient is the one whose slopes are most like its own.
+  std::array<Effect, size> effects_of(const Sums<size>& sums) const {
+    std::array<Effect, size> effects{};
     for (std::size_t j = 0; j < size; ++j) {
-      rows[j][j] = range(j).logarithmic ? 1 : lesser(12 / (range(j).high - range(j).low), 3);
+      effects[j] = {range(j).logarithmic ? 1 : lesser(12 / (range(j).high - range(j).low), 3), 0, j};
       if (range(j).logarithmic || !free[j]) continue;
       std::size_t closest = j;
       double likeness = 0.3 * sums.curvature(j, j);
@@ -65,18 +89,20 @@ struct Descent {
         const double explained = sums.curvature(i, j) / sums.curvature(i, i) * sums.curvature(i, j);
         if (explained > likeness) closest = i, likeness = explained;
       }
-      if (closest != j) rows[closest][j] = sums.curvature(closest, j) / sums.curvature(closest, closest);
+      if (closest != j)
+        effects[j] = {effects[j].own, sums.curvature(closest, j) / sums.curvature(closest, closest), closest};
     }
-    return rows;
+    return effects;
   }
 
-  /// Gaussian elimination, which needs no pivoting on a positive definite matrix. False if it is not one.
+  /// Gaussian elimination, which needs no pivoting on a symmetric, positive definite matrix, and only its
+  /// upper half. False if it is not one.
   static bool solve(Matrix matrix, Vector& x) {
     for (std::size_t i = 0; i < size; ++i) {
       if (!(matrix[i][i] > 1e-200)) return false;
       for (std::size_t row = i + 1; row < size; ++row) {
-        const double factor = matrix[row][i] / matrix[i][i];
-        for (std::size_t column = i; column < size; ++column)
+        const double factor = matrix[i][row] / matrix[i][i];
+        for (std::size_t column = row; column < size; ++column)
           matrix[row][column] -= factor * matrix[i][column];
         x[row] -= factor * x[i];
       }
@@ -97,15 +123,18 @@ struct Descent {
   /// No term changes by more than a factor of about e^longest.
   std::optional<Step> step_from(const Vector& point, const Sums<size>& sums, double damping,
                                 double longest) const {
-    const Matrix rows = effects(sums);
+    const std::array<Effect, size> effects = effects_of(sums);
     const double stiffness = 1e-6 * damping * sums.stiffness + 1e-100;
     Matrix matrix;
     Vector downhill;
     for (std::size_t a = 0; a < size; ++a) {
       downhill[a] = -sums.gradient[a];
       for (std::size_t b = 0; b <= a; ++b) {
-        double metric = 0;
-        for (const Vector& row : rows) metric += row[a] * row[b];
+        const Effect &x = effects[a], &y = effects[b];
+        const double metric = (a == b ? x.own * y.own : 0) +
+                              (x.coefficient == b ? x.on_coefficient * y.own : 0) +
+                              (y.coefficient == a ? x.own * y.on_coefficient : 0) +
+                              (x.coefficient == y.coefficient ? x.on_coefficient * y.on_coefficient : 0);
         matrix[a][b] = matrix[b][a] = sums.inner[a][b] + damping * sums.outer[a][b] + stiffness * metric;
       }
     }
@@ -126,12 +155,15 @@ struct Descent {
         if (blocked) pin(i);
       }
     }
-    double shrink = 1;
+    Vector changes{};
     for (std::size_t i = 0; i < size; ++i) {
-      double effect = 0;
-      for (std::size_t j = 0; j < size; ++j) effect += rows[i][j] * step.by[j];
-      if (magnitude(effect) * shrink > longest) shrink = longest / magnitude(effect);
+      changes[i] += effects[i].own * step.by[i];
+      changes[effects[i].coefficient] += effects[i].on_coefficient * step.by[i];
       step.promise += downhill[i] * step.by[i];
+    }
+    double shrink = 1;
+    for (const double change : changes) {
+      if (magnitude(change) * shrink > longest) shrink = longest / magnitude(change);
     }
     for (double& change : step.by) change *= shrink;
     step.promise *= shrink;
@@ -167,6 +199,7 @@ struct Descent {
                         1e-12);
       point = next;
       sums = there;
+      if (is_known(point, sums.objective)) break;
     }
     return {point, sums.objective, false};
   }

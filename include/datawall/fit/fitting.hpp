@@ -110,9 +110,9 @@ Fit<Law> fitted(Span<const Observation> given, const FitOptions& options, const 
   }
   for (const auto& other : minima) {
     const auto is_other = [&](const Rival<Law>& rival) {
-      return differs(problem.descent, point_of(rival.law), other.point);
+      return problem.descent.differs(point_of(rival.law), other.point);
     };
-    if (other.objective > best.objective * rival_factor || !differs(problem.descent, best.point, other.point))
+    if (other.objective > best.objective * rival_factor || !problem.descent.differs(best.point, other.point))
       continue;
     if (std::all_of(fit.rivals.begin(), fit.rivals.end(), is_other))
       fit.rivals.push_back({with_constants<Law>(other.point), of_runs(other)});

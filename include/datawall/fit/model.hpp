@@ -91,8 +91,7 @@ struct Model {
     const std::vector<std::size_t> all = graph.slopes_of(log_loss);
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t leaf = constants[i].index;
-      if (wanted[i])
-        slopes[i] = graph.apply(Operation::multiply, all[leaf], ranges[i].logarithmic ? leaf : graph.one);
+      if (wanted[i]) slopes[i] = graph.product(all[leaf], ranges[i].logarithmic ? leaf : graph.one);
     }
   }
 

@@ -10,17 +10,6 @@ bool is_lower(const Minimum<size>& a, const Minimum<size>& b) {
   return a.objective < b.objective;
 }
 
-/// Whether some constant differs by more than a few percent. A coefficient swings with its exponent, so it
-/// has more room.
-template <std::size_t size>
-bool differs(const Descent<size>& descent, const Point<size>& a, const Point<size>& b) {
-  for (std::size_t i = 0; i < size; ++i) {
-    const double room = descent.range(i).is_coefficient() && descent.range(i).at_low > 0 ? 0.25 : 0.05;
-    if (magnitude(a[i] - b[i]) > room * greater(magnitude(a[i]), magnitude(b[i]))) return true;
-  }
-  return false;
-}
-
 inline constexpr double rough_tolerance = 1e-6;
 inline constexpr double fine_tolerance = 1e-13;
 /// Minima within this factor of the lowest are its rivals.
@@ -60,18 +49,20 @@ std::vector<Minimum<size>> search(const Descent<size>& descent, const Point<size
   const int fresh_starts = starts > 20 ? starts * 3 / 5 : starts;
   Random random(0);
   std::vector<Minimum<size>> rough;
+  Descent<size> once = descent;
+  once.known = &rough;
   for (int i = 0; i < fresh_starts; ++i) {
     Point<size> start = random_start(descent, few, held, random);
     // A wide Huber zone smooths the way. Half go without, because it also hides the narrow minima.
     if (i % 2 == 0) start = descent.from(start, few, 1e-3, 0.03).point;
-    rough.push_back(descent.from(start, few, rough_tolerance));
+    rough.push_back(once.from(start, few, rough_tolerance));
   }
   // Then from the best so far, with about half of its constants drawn again.
   for (int i = fresh_starts; i < starts; ++i) {
     const Point<size> best = std::min_element(rough.begin(), rough.end(), is_lower<size>)->point;
     Descent<size> some = descent;
     for (bool& free : some.free) free = free && random.between(0, 1) < 0.5;
-    rough.push_back(descent.from(random_start(some, few, best, random), few, rough_tolerance));
+    rough.push_back(once.from(random_start(some, few, best, random), few, rough_tolerance));
   }
   std::stable_sort(rough.begin(), rough.end(), is_lower<size>);
 
@@ -79,7 +70,7 @@ std::vector<Minimum<size>> search(const Descent<size>& descent, const Point<size
   std::vector<Point<size>> tried;
   for (const Minimum<size>& candidate : rough) {
     if (candidate.objective > rough.front().objective * 1.05 || tried.size() == 8) break;
-    const auto is_other = [&](const Point<size>& point) { return differs(descent, point, candidate.point); };
+    const auto is_other = [&](const Point<size>& point) { return descent.differs(point, candidate.point); };
     if (!std::all_of(tried.begin(), tried.end(), is_other)) continue;
     tried.push_back(candidate.point);
     found.push_back(descent.from(candidate.point, all, fine_tolerance));

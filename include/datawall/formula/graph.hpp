@@ -1,6 +1,7 @@
 // The number that records a formula with its constants left open, and its derivatives in them, for a fit.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "language.hpp"
@@ -70,6 +71,22 @@ class Graph {
     return find({operation, a, b, c, 0, x.varies | nodes[b].varies | nodes[c].varies, nonnegative});
   }
 
+  /// a times b. If a is a product too, it is regrouped where that saves a step for each run.
+  std::size_t product(std::size_t a, std::size_t b) {
+    using O = Operation;
+    const Node x = nodes[a];
+    if (x.operation != O::multiply || b == one) return apply(O::multiply, a, b);
+    for (const auto& [kept, moved] : {std::pair{x.a, x.b}, std::pair{x.b, x.a}}) {
+      if (nodes[b].varies == 0 && nodes[moved].varies != (by_run | by_constants))
+        return apply(O::multiply, kept, apply(O::multiply, moved, b));
+      for (const auto& [first, second] : {std::pair{moved, b}, std::pair{b, moved}}) {
+        const std::size_t made = place_of({O::multiply, first, second, zero, 0, 0, false});
+        if (made < nodes.size()) return product(kept, made);
+      }
+    }
+    return apply(O::multiply, a, b);
+  }
+
   /// For each node, the node of the result's derivative in it. One pass backwards gives them all.
   std::vector<std::size_t> slopes_of(std::size_t result) {
     using O = Operation;
@@ -81,8 +98,9 @@ class Graph {
       if (slope == zero || node.operation <= O::number) continue;
       const auto add = [&](std::size_t to, std::size_t first, std::size_t second) {
         if ((nodes[to].varies & by_constants) == 0) return;
-        slopes[to] =
-            second == one ? apply(O::add, first, slopes[to]) : apply(O::mul_add, first, second, slopes[to]);
+        slopes[to] = slopes[to] == zero ? product(first, second)
+                     : second == one    ? apply(O::add, first, slopes[to])
+                                        : apply(O::mul_add, first, second, slopes[to]);
       };
       const auto take = [&](std::size_t from, std::size_t amount) {
         if ((nodes[from].varies & by_constants) != 0) slopes[from] = apply(O::subtract, slopes[from], amount);
@@ -114,15 +132,20 @@ class Graph {
   }
 
   /// A repeat is looked for among the last few hundred nodes, which keeps a long formula's time linear.
-  std::size_t find(const Node& node) {
+  std::size_t place_of(const Node& node) const {
     for (std::size_t i = nodes.size(); i-- > 0 && nodes.size() - i < 300;) {
       const Node& other = nodes[i];
       if (other.a == node.a && other.operation == node.operation && other.b == node.b && other.c == node.c &&
           is_same(other.number, node.number))
         return i;
     }
-    nodes.push_back(node);
-    return nodes.size() - 1;
+    return nodes.size();
+  }
+
+  std::size_t find(const Node& node) {
+    const std::size_t place = place_of(node);
+    if (place == nodes.size()) nodes.push_back(node);
+    return place;
   }
 };
 
