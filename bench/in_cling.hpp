@@ -67,6 +67,18 @@ inline void in_cling() {
   row("`fit_chinchilla` of 200 runs, ms", nanoseconds(1, [&] { dw::fit_chinchilla(runs); }) / 1e6);
   row("`fit_decay` of 200 runs, ms", nanoseconds(1, [&] { dw::fit_decay(runs); }) / 1e6);
   row("`fit_overfit` of 200 runs, ms", nanoseconds(1, [&] { dw::fit_overfit(runs); }) / 1e6);
+  const dw::Budget budget{1e22, 25e9};
+  const auto milliseconds = [&](auto ask) {
+    return nanoseconds(1, [&] { out[0] = ask(dw::families::llama3); }) / 1e6;
+  };
+  row("`configure`, decay law, ms",
+      milliseconds([&](const auto& family) { return dw::configure(law, budget, family, 1 << 22).loss; }));
+  row("`configure`, `recipes`, ms", milliseconds([&](const auto& family) {
+        return dw::configure(dw::presets::recipes, budget, family, 1 << 22).loss;
+      }));
+  row("`wasted_share`, `recipes`, ms", milliseconds([&](const auto& model) {
+        return dw::wasted_share(dw::presets::recipes, budget, model, 1e11);
+      }));
   std::cout << "|\n| Call | cling " << (__clang_major__ == 9 ? "0.9" : "1.2") << ", ns |\n|---|---|\n";
   bench::each_call([&](const char* name, auto call) {
     row(name, nanoseconds(100, [&] {

@@ -1,7 +1,9 @@
 #include <benchmark/benchmark.h>
 
 #include <datawall/batch.hpp>
+#include <datawall/configure.hpp>
 #include <datawall/mix.hpp>
+#include <datawall/presets.hpp>
 
 #include "cases.hpp"
 #include "questions.hpp"
@@ -46,11 +48,35 @@ void enter_mix(const std::string& name, std::size_t count, Share share) {
       });
 }
 
+template <class Ask>
+void enter_config(const std::string& name, Ask ask) {
+  enter_question("Config: " + name, "datawall", thousand_between(1e20, 1e25, 3), [=](double flops) {
+    return ask(dw::Budget{flops, unique + flops / 1e12});
+  });
+}
+
+void enter_configs() {
+  using dw::families::llama3;
+  using dw::presets::recipes;
+  enter_config("`flops_per_token`", [](const dw::Budget& budget) {
+    return dw::flops_per_token(llama3.with_context(budget.flops > 1e22 ? 8192 : 4096));
+  });
+  enter_config("`configure`, decay law", [](const dw::Budget& budget) {
+    return dw::configure(dw::presets::muennighoff, budget, llama3, 1 << 22);
+  });
+  enter_config("`configure`, `recipes`",
+               [](const dw::Budget& budget) { return dw::configure(recipes, budget, llama3, 1 << 22); });
+  enter_config("`wasted_share`, `recipes`", [](const dw::Budget& budget) {
+    return dw::wasted_share(recipes, budget, llama3, 2 * budget.unique_tokens);
+  });
+}
+
 }  // namespace
 
 void enter_plan_races() {
   enter_plans(cases()[0]);
   enter_plans(cases()[1]);
+  enter_configs();
   for (const std::size_t count : {10U, 100'000U}) {
     enter_mix("best_mix", count,
               [](const auto& sources, double tokens) { return dw::best_mix(sources, tokens); });

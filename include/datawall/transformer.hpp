@@ -71,6 +71,14 @@ struct Cluster {
   DATAWALL_SETTER(Cluster, days)
 };
 
+/// Published models: Llama 2 7B, Llama 3 8B, Mixtral 8x7B and the smallest GPT-2.
+namespace families {
+inline constexpr Transformer llama2{32, 4096, 32, 32, 11008, 32000, 4096};
+inline constexpr Transformer llama3{32, 4096, 32, 8, 14336, 128256, 8192};
+inline constexpr Transformer mixtral{32, 4096, 32, 8, 14336, 32000, 32768, 8, 2};
+inline constexpr Transformer gpt2{12, 768, 12, 12, 3072, 50257, 1024, 1, 1, false, true, true, true};
+}  // namespace families
+
 /// Dense bf16 FLOPs a second. docs/configs.md has the sources.
 namespace accelerators {
 inline constexpr double a100 = 312e12, h100 = 989e12, h200 = 989e12, b200 = 2250e12;  // SXM boards

@@ -1,6 +1,7 @@
 // The names that bad_input.inc uses.
 #pragma once
 
+#include <datawall/configure.hpp>
 #include <datawall/mix.hpp>
 #include <datawall/plan.hpp>
 #include <datawall/presets.hpp>
