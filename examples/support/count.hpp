@@ -51,4 +51,34 @@ inline bool take_flag(std::vector<std::string>& arguments, const std::string& fl
   return arguments.size() < count;
 }
 
+/// The value of `--option VALUE` or `--option=VALUE`, which is removed from the arguments.
+inline std::optional<std::string> take_option(std::vector<std::string>& arguments,
+                                              const std::string& option) {
+  std::optional<std::string> value;
+  for (auto at = arguments.begin(); at != arguments.end();) {
+    const bool joined = at->rfind(option + "=", 0) == 0;
+    if (!joined && *at != option) {
+      ++at;
+      continue;
+    }
+    if (value) throw std::invalid_argument(option + " is given twice");
+    if (!joined && (at + 1 == arguments.end() || at[1].rfind("--", 0) == 0))
+      throw std::invalid_argument(option + " needs a value");
+    value = joined ? at->substr(option.size() + 1) : at[1];
+    at = arguments.erase(at, at + (joined ? 1 : 2));
+  }
+  return value;
+}
+
+/// An option whose value is a number, written as a count is.
+inline std::optional<double> take_number(std::vector<std::string>& arguments, const std::string& option) {
+  const std::optional<std::string> text = take_option(arguments, option);
+  if (!text) return std::nullopt;
+  const std::optional<double> number = parse_count(*text);
+  if (!number)
+    throw std::invalid_argument(option + " \"" + *text +
+                                "\" is not a number: write it like 0.4, 4096, 25e9 or 25B");
+  return number;
+}
+
 }  // namespace support

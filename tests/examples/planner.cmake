@@ -6,4 +6,12 @@ datawall_output(planner_plenty "Compute is the limit.*No public run" planner 1e2
 datawall_output(planner_swapped "looks swapped" planner 25B 1e22)
 datawall_output(planner_json "^{.plan.: {.params.: 699[0-9.]+, .tokens.: .*e\\+21}}\n$" planner --json 1e22 25B)
 datawall_output(planner_bad_count "\"25G\" is not a count" planner 1e22 25G)
-datawall_output(guarded_config "2.51B parameters" guarded_config)
+set(cluster --devices 512 --accelerator h100 --days 21)
+datawall_output(planner_cluster "3.68e23 FLOPs.*device-days.*Model: .*kv heads.*Steps: +[0-9]+ of 4194304" planner 2T ${cluster})
+datawall_output(planner_config_json ".epochs.: 4, .*.tied.: true.*.steps.: 10000, .tokens_per_step.: 4000000, .*device_days"
+                planner 10B ${cluster} --max-epochs=4 --family gpt2 --tokens-per-step 4M --law muennighoff --tolerance 0 --json)
+datawall_output(planner_help "^usage: planner.*--tokens-per-step" planner --help)
+datawall_output(planner_half_a_cluster "a cluster needs" planner 2T --devices 512)
+datawall_output(planner_bad_shape "heads must divide width" planner 1e22 25B --width 4100)
+datawall_output(planner_unknown_option "--epochs is not an option" planner 1e22 25B --epochs 4)
+datawall_output(guarded_config "3.21B parameters.*wastes 3\\." guarded_config)
