@@ -166,7 +166,7 @@ class Plot {
     add(crosses, "with points pt 2 ps 0.8 lw 2 lc '#CC0000' notitle");
     add(high, "with points pt 9 ps 0.9 lc '#CC0000' notitle");
     add(low, "with points pt 11 ps 0.9 lc '#CC0000' notitle");
-    add(numbered, "using 1:2:5 with labels right offset -1,0 tc '#CC0000' notitle");
+    add(numbered, "using 1:2:5 with labels left offset 0.8,-0.3 tc '#CC0000' notitle");
     has_triangles = !high.empty() || !low.empty();
   }
 

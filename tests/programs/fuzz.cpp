@@ -7,6 +7,7 @@
 #include "fuzz/mixes.hpp"
 #include "fuzz/own_laws.hpp"
 #include "fuzz/plans.hpp"
+#include "fuzz/shares.hpp"
 
 namespace {
 
@@ -34,6 +35,7 @@ const Subject subjects[] = {{"curve", fuzz_curve, 1},
                             {"r_squared", fuzz_r_squared, 8},
                             {"fit", UNDER_ANY_LAW(fuzz_fit), 64},
                             {"calibration", fuzz_calibration, 128},
+                            {"share", fuzz_share, 128},
                             {"any_file", fuzz_any_file, 2},
                             {"written_file", fuzz_written_file, 2}};
 

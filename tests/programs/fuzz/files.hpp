@@ -20,17 +20,16 @@ inline std::optional<support::Runs> read(const std::string& text, std::string& c
 
 inline bool same_numbers(const support::Runs& a, const support::Runs& b) {
   return a.params == b.params && a.unique_tokens == b.unique_tokens && a.tokens == b.tokens &&
-         a.loss == b.loss;
+         a.loss == b.loss && a.share == b.share;
 }
 
 /// Any bytes, and among them the words that files of runs are made of.
 inline std::string scrap(Input& in, std::size_t most) {
   constexpr const char* words[] = {
-      ",",           ",",    ",",      "\n",    "\"",    "\"\"",     ";",
-      "\t",          "|",    " ",      "1e8",   "25B",   "3.5",      "3,5",
-      "1,000",       "4",    "NaN",    "# ",    "total", "crashed",  "params",
-      "tokens",      "loss", "epochs", "state", " (M)",  "\xC2\xA0", "1e8,2e9,3.5\n",
-      "1e7,4e9,4.5,"};
+      ",",     ",",     ",",     "\n",      "\"",       "\"\"",          ";",           "\t",
+      "|",     " ",     "1e8",   "25B",     "3.5",      "3,5",           "1,000",       "4",
+      "NaN",   "# ",    "total", "crashed", "params",   "tokens",        "loss",        "epochs",
+      "state", "share", "30%",   " (M)",    "\xC2\xA0", "1e8,2e9,3.5\n", "1e7,4e9,4.5,"};
   std::string text;
   for (std::size_t count = in.size(0, most); count > 0 && in.remaining_bytes() > 0; --count) {
     const char byte = in.ConsumeIntegral<char>();
@@ -43,10 +42,11 @@ inline std::string scrap(Input& in, std::size_t most) {
 
 /// What is read is fit for the library, and the same as Windows would save it.
 inline void fuzz_any_file(Input& in) {
-  const std::string text = in.PickValueInArray({"", "params,tokens,loss", "params,tokens,loss\n",
-                                                "params,tokens,loss,epochs,run\n",
-                                                "run;params;unique_tokens;tokens;loss;state\n"}) +
-                           scrap(in, 60);
+  const std::string text =
+      in.PickValueInArray({"", "params,tokens,loss", "params,tokens,loss\n",
+                           "params,tokens,loss,epochs,run\n", "params,unique_tokens,tokens,loss,share\n",
+                           "run;params;unique_tokens;tokens;loss;state\n"}) +
+      scrap(in, 60);
   std::string cause;
   const auto runs = read(text, cause);
   std::string windows = text.rfind("\xEF\xBB\xBF", 0) == 0 ? "" : "\xEF\xBB\xBF";
@@ -57,6 +57,8 @@ inline void fuzz_any_file(Input& in) {
   if (!runs) return;
   EXPECT(same_numbers(*runs, *other) && runs->labels == other->labels);
   EXPECT(!runs->loss.empty() && runs->labels.size() == runs->loss.size());
+  EXPECT(runs->share.empty() || runs->share.size() == runs->loss.size());
+  for (const double share : runs->share) EXPECT(share >= 0 && share <= 1);
   long line = 1;
   for (const std::string& label : runs->labels)
     EXPECT(std::exchange(line, std::stol(label.substr(5))) < std::stol(label.substr(5)));
