@@ -47,9 +47,10 @@ inline void check_pilots(Input& in, const dw::Calibration<>& known) {
   for (const dw::Run& run : pilots) {
     EXPECT(accepted([&] { return dw::loss(known.law, run); }) > 0);
     EXPECT(run.params <= b.max_params);
-    EXPECT(run.unique_tokens <= b.unique_tokens);
-    EXPECT(run.tokens / run.unique_tokens <= std::max(b.max_epochs, 1.0));
-    EXPECT(run.tokens / b.unique_tokens <= b.max_epochs);
+    constexpr double rounding = 1 + 4 * DBL_EPSILON;  // unlike a plan, a pilot is not trimmed to the last bit
+    EXPECT(run.unique_tokens / rounding <= b.unique_tokens);
+    EXPECT(run.tokens / run.unique_tokens / rounding <= std::max(b.max_epochs, 1.0));
+    EXPECT(run.tokens / b.unique_tokens / rounding <= b.max_epochs);
     spent += 6 * run.params * run.tokens;
   }
   EXPECT(spent <= flops);
