@@ -4,7 +4,7 @@ find_package(Ceres REQUIRED)
 datawall_headers(xsimd xsimd/xsimd.hpp xsimd=14)
 
 add_executable(ratios ratios.cpp batch_bench.cpp scalar_bench.cpp call_bench.cpp plan_bench.cpp fit_bench.cpp
-                      own_bench.cpp)
+                      own_bench.cpp mix_bench.cpp)
 target_link_libraries(ratios PRIVATE datawall_runs datawall_boost benchmark::benchmark)
 target_include_directories(ratios PRIVATE ../tests)
 target_compile_definitions(ratios PRIVATE DATAWALL_RUNS_DIR="${DATAWALL_RUNS_DIR}")

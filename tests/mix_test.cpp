@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <datawall/mix.hpp>
 #include <datawall/presets.hpp>
 #include <numeric>
 
 #include "support/checks.hpp"
 #include "support/oracle.hpp"
+#include "support/own_laws.hpp"
 #include "support/random.hpp"
 
 namespace {
@@ -34,19 +36,26 @@ std::vector<dw::Source> random_sources(testing::Random& random, std::size_t coun
 }
 
 /// The problem is concave, so a mix is best if no source with room values a token more than one that has any.
-void check_optimal(const std::vector<dw::Source>& sources, double tokens) {
-  const auto mix = dw::best_mix(sources, tokens);
+void check_optimal(const std::vector<dw::Source>& sources, double tokens,
+                   const dw::Mix<std::vector<double>>& earlier = {}) {
+  const auto mix = dw::best_mix(sources, tokens, earlier);
   oracle::Wide best_with_room = 0;
   oracle::Wide worst_in_use = 1e300;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const oracle::Wide value =
-        sources[i].worth * oracle::marginal(sources[i].unique_tokens, mix.tokens[i], sources[i].decay);
-    if (mix.epochs[i] < sources[i].max_epochs) best_with_room = std::max(best_with_room, value);
-    if (mix.tokens[i] > 0) worst_in_use = std::min(worst_in_use, value);
+        sources[i].worth * oracle::marginal(sources[i].unique_tokens, mix.tokens[i],
+                                            sources[i].decay == dw::law_decay ? 15.4 : sources[i].decay);
+    if (mix.epochs[i] < sources[i].max_epochs && mix.phase_weights[i] < sources[i].max_share)
+      best_with_room = std::max(best_with_room, value);
+    if (mix.phase_weights[i] > sources[i].min_share) worst_in_use = std::min(worst_in_use, value);
+    if (sources.size() > 100) continue;
+    CHECK(mix.phase_weights[i] >= sources[i].min_share);
+    CHECK(mix.phase_weights[i] <= sources[i].max_share);
   }
   CHECK(best_with_room <= worst_in_use * (1 + 1e-9L) + 1e-4000L);
   CHECK(!mix.over_cap);
-  CHECK_NEAR(std::accumulate(mix.tokens.begin(), mix.tokens.end(), 0.0L), tokens, 1e-15);
+  CHECK_NEAR(std::accumulate(mix.tokens.begin(), mix.tokens.end(), 0.0L), earlier.total_tokens + tokens,
+             1e-15);
 }
 
 }  // namespace
@@ -98,6 +107,106 @@ TEST_CASE("the best mix equalises worth times marginal value, and adds up") {
   check_optimal(random_sources(random, 100'000), 2e16);
 }
 
+TEST_CASE("the best mix keeps to limits on shares, and follows an earlier phase") {
+  testing::Random random(10);
+  for (int i = 0; i < 1000; ++i) {
+    CAPTURE(i);
+    auto sources = random_sources(random, static_cast<std::size_t>(random.uniform(2, 8)));
+    const double tokens = random.scale(1e6, 1e14);
+    const auto earlier =
+        dw::unimax(std::vector(sources.begin(), sources.end() - 1), tokens * random.scale(0.1, 10));
+    for (dw::Source& source : sources) {
+      if (source.max_epochs == dw::unlimited && random.chance(0.5))
+        source.min_share = random.uniform(0, 0.12);
+      if (&source != sources.data() && random.chance(0.5)) source.max_share = random.uniform(0.12, 0.6);
+    }
+    check_optimal(sources, tokens);
+    check_optimal(sources, tokens, earlier);
+  }
+}
+
+TEST_CASE("limits on shares hold, or are refused by name") {
+  constexpr std::array discounted{dw::Source{2000}, dw::Source{200, 0.98}.with_min_share(0.1)};
+  CHECK_TWICE(dw::best_mix(discounted, 700).weights[1] == 0.1);
+  CHECK_TWICE(
+      are(dw::unimax(std::array{two[0].with_max_share(0.1), two[0].with_min_share(0.5), two[1]}, 100).tokens,
+          {10, 50, 40}));
+  CHECK_TWICE(are(dw::best_mix(std::array{two[0].with_min_share(0.2), two[1]}, 15).tokens, {5, 10}));
+  const auto mix = [](dw::Source a, dw::Source b) { return dw::best_mix(std::array{a, b}, 100); };
+  const dw::Source any{10};
+  CHECK_REFUSED(mix(any, any.with_min_share(-0.1)), "min_share must be from 0 to 1, not -0.1 (at index 1)");
+  CHECK_REFUSED(mix(any, any.with_max_share(50)), "max_share must be from 0 to 1, not 50");
+  CHECK_REFUSED(mix(any, any.with_min_share(0.5).with_max_share(0.4)), "min_share conflicts with max_share");
+  CHECK_REFUSED(mix(any.with_min_share(0.6), any.with_min_share(0.6)), "min_share adds up to 1.2");
+  CHECK_REFUSED(mix(any.with_max_share(0.4), any.with_max_share(0.4)), "max_share adds up to 0.8");
+  CHECK_REFUSED(mix(any, capped(10, 2).with_min_share(0.5)),
+                "min_share conflicts with max_epochs: it needs 50 tokens, but 20");
+  CHECK_REFUSED(mix(any.with_max_share(0.5), capped(10, 2)),
+                "max_share conflicts with max_epochs: together they allow 70");
+}
+
+TEST_CASE("a source may join in a later phase") {
+  constexpr auto first = dw::blend(std::array{capped(10, 4)}, {1}, 30);
+  constexpr auto later = dw::best_mix(std::array{capped(10, 4), capped(5, 4)}, 30, first);
+  CHECK_TWICE(are(later.epochs, {4, 4}));
+  CHECK_TWICE(are(later.phase_weights, {1. / 3, 2. / 3}));
+  CHECK_TWICE(are(dw::blend(two, {1, 3}, 20, first).tokens, {35, 15}));
+  CHECK_REFUSED(dw::best_mix(later.sources, 31, first), "they allow 30 tokens, 1 short of 31");
+  CHECK_REFUSED(dw::best_mix(first.sources, 1, later), "1 sources, but 2 in the earlier phase");
+}
+
+TEST_CASE("every source over its cap is reported") {
+  CHECK_TWICE(
+      are(dw::blend(std::array{capped(10, 1), capped(10, 5), capped(5, 4)}, {1, 1, 1}, 90).epochs_over_cap,
+          {2, 0, 2}));
+}
+
+TEST_CASE("sampling with replacement misses some of a source") {
+  for (const double draws : {1e-20, 1e-9, 0.3, 1.0, 4.0, 1e6})
+    CHECK_NEAR(dw::expected_unique_tokens(1e9, draws * 1e9),
+               -1e9L * std::expm1(-static_cast<long double>(draws)), 1e-15);
+  CHECK_TWICE(dw::expected_unique_tokens(dw::unlimited, 5) == 5);
+  CHECK_TWICE(dw::expected_unique_tokens(5, dw::unlimited) == 5);
+  CHECK_REFUSED(dw::expected_unique_tokens(0, 5), "unique");
+}
+
+TEST_CASE("one source of worth 1 is the plain run, under every law") {
+  testing::Random random(11);
+  for (int i = 0; i < 300; ++i) {
+    const double unique = random.scale(1e6, 1e12);
+    const dw::Run run{random.scale(1e6, 1e11), unique, unique * random.scale(0.1, 1e4)};
+    const auto mix = dw::blend(std::array{dw::Source{unique}}, {1}, run.tokens);
+    const auto check = [&](const auto& law) {
+      CHECK_NEAR(dw::loss(law, run.params, mix), dw::loss(law, run), 1e-13);
+      CHECK(dw::overfitting(law, run.params, mix)[0] == dw::overfitting(law, run));
+    };
+    check(random.chinchilla()), check(random.decay_law()), check(random.overfit_law());
+    check(random.bounded_law()), check(own::harm);
+  }
+}
+
+TEST_CASE("each source's own harm counts by its share of the tokens") {
+  constexpr auto mix = dw::blend(std::array{dw::Source{15e12, 0.5}, dw::Source{500e6}}, {1948, 52}, 2e12);
+  constexpr auto linear = dw::presets::lovelace_c4;
+  const double penalty = linear.P * 103 * 8e9 / 500e6;
+  CHECK(dw::overfitting(linear, 8e9, mix)[0] == 0);
+  CHECK_NEAR(dw::overfitting(linear, 8e9, mix)[1], penalty, 1e-14);
+  CHECK_NEAR(dw::loss(linear, 8e9, mix),
+             oracle::loss(linear.chinchilla, 8e9, 1, 974e9 + 52e9) + 0.026 * penalty, 1e-14);
+
+  constexpr auto law = dw::presets::bounded_c4;
+  auto harmless = law;
+  harmless.harm = 0;
+  const oracle::Wide harm = oracle::loss(law, 8e9, 500e6, 52e9) - oracle::loss(harmless, 8e9, 500e6, 52e9);
+  const oracle::Wide effective = 974e9 + oracle::effective(500e6, 52e9, law.data_decay);
+  CHECK_NEAR(dw::loss(law, 8e9, mix), oracle::loss(law, 8e9, effective, effective) + 0.026 * harm, 1e-14);
+  CHECK_TWICE(dw::overfitting(dw::presets::recipes, 8e9, mix)[1] ==
+              dw::overfitting(dw::presets::bounded_dolma, 8e9, mix)[1]);
+  CHECK_REFUSED(dw::loss(law, 0, mix), "params must be finite and above 0");
+  CHECK_REFUSED(dw::loss(law, 1e9, dw::best_mix(two, 0)),
+                "a mix's effective tokens must be finite and above 0");
+}
+
 TEST_CASE("the loss of a mix") {
   constexpr auto paper = dw::presets::muennighoff;
   constexpr std::array one{dw::Source{25e9}.with_decay(paper.data_decay)};
@@ -108,4 +217,21 @@ TEST_CASE("the loss of a mix") {
              oracle::loss(paper.chinchilla, oracle::effective_params(paper, 7e9, 40e9, 40e9), 1,
                           2 * oracle::effective(10e9, 40e9, 5) + 20e9),
              2e-15);
+}
+
+TEST_CASE("with harm, a preset picks nearly the best measured share of code") {
+  const auto runs = testing::public_runs("mix_code.csv").share_observations();
+  for (const double worth : {0.25, 0.5}) {
+    std::vector<std::pair<double, double>> predicted_and_measured;
+    double best = dw::unlimited;
+    for (const auto& run : runs) {
+      if (run.tokens < 1e9) continue;
+      const auto mix = dw::blend(std::array{dw::Source{run.unique_tokens}, dw::Source{1e13, worth}},
+                                 {run.share, 1 - run.share}, run.tokens);
+      predicted_and_measured.emplace_back(dw::loss(dw::presets::bounded_dolma, run.params, mix), run.loss);
+      best = std::min(best, run.loss);
+    }
+    CHECK(std::min_element(predicted_and_measured.begin(), predicted_and_measured.end())->second <
+          best + 0.015);
+  }
 }

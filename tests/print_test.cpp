@@ -41,3 +41,19 @@ TEST_CASE("a mix prints as a table") {
         "code       50.0%     20B    0.50        20B      1.00\n"
         "40B tokens count as 39.7B (99.2%); source français is over its cap");
 }
+
+TEST_CASE("a printed mix names every source that is over its cap or unused") {
+  const std::vector<dw::Source> sources(4, dw::Source{10}.with_max_epochs(1));
+  CHECK_THAT(dw::to_string(dw::blend(sources, {1, 0, 1, 1}, 60), {"a", "b", "c", "d"}),
+             Catch::Matchers::EndsWith("; sources a, c and d are over their caps; source b is unused"));
+}
+
+TEST_CASE("under a law, a printed mix has the law's decay and each source's overfitting") {
+  const auto first = dw::blend(std::array{dw::Source{100e9}}, {1}, 30e9);
+  const auto mix = dw::blend(std::array{dw::Source{100e9}, dw::Source{1e9}}, {1, 1}, 20e9, first);
+  CHECK(dw::to_string(dw::presets::lovelace_c4, 7e9, mix, {"web", "maths"}) ==
+        "Source  Weight  Last phase  Tokens  Epochs  Effective  Marginal  Overfitting\n"
+        "web      80.0%       50.0%     40B    0.40        40B      1.00        0.000\n"
+        "maths    20.0%       50.0%     10B   10.00        10B      1.00        0.180\n"
+        "50B tokens count as 50B (100.0%)");
+}

@@ -3,6 +3,8 @@
 datawall_output(worked_example "16 +105.9B +66% +0.38\n.*limit +164.0B +0% +0.00" worked_example)
 datawall_output(small_model "4 epochs" small_model)
 datawall_output(llama_blend "Wikipedia +4.5% +63B +2.45" llama_blend)
+datawall_output(scarce_language "Code +4.5% .*Language +18.0% +102B +2.68" scarce_language)
+datawall_output(annealing_set "104 +8.714 .*stop at 4 epochs.*Curated +0.10% +2.0%" annealing_set)
 datawall_output(around_the_cap "300B more tokens.*worth 1.12.*12B unique.*3.3 to 5.8 years" around_the_cap)
 datawall_output(score_simulated_runs "60 runs" score_runs ${PROJECT_SOURCE_DIR}/examples/simulated_runs.csv)
 datawall_output(score_names_columns "Columns: params = " score_runs ${PROJECT_SOURCE_DIR}/examples/simulated_runs.csv)

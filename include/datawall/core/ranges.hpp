@@ -51,6 +51,8 @@ template <class T, class Range>
 std::vector<T> one_each(const Range& range) {
   return std::vector<T>(std::size(range));
 }
+template <class T, class Range>
+using OneEach = decltype(one_each<T>(std::declval<const Range&>()));
 
 /// A range as a Span of constants, and a number as a double.
 template <class Argument>

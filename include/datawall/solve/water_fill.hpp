@@ -21,26 +21,40 @@ class Sum {
   double sum_ = 0, lost_ = 0;
 };
 
-/// Nothing below the level `start`, anything up to `jump` at it, and then growing at `rate` to `limit` at
-/// `end`. Ramps that jump at the same level share in proportion to `size`.
+/// Nothing below the level `start`, anything up to `jump` at it, and from the level `rise` growing at `rate`,
+/// to `limit` at `end`. Ramps that jump at the same level share in proportion to `size`.
 struct Ramp {
-  double start, end, jump, rate, limit, size;
+  double start, jump, rise, rate, size, limit = unlimited, end = unlimited;
+
+  static constexpr Ramp proportional(double size) { return {0, 0, 0, size, size}; }
+
+  /// The next `room` after the amount `least`.
+  constexpr Ramp after(double least, double room) const {
+    const double step = jump <= least ? 0 : jump - least < room ? jump - least : room;
+    const double from = least > jump ? rise + (least - jump) / rate : rise;
+    return {start, step, from, rate, size, room, greater(from + (room - step) / rate, start)};
+  }
 
   constexpr double above(double level) const {
-    if (level >= end) return limit;
-    return level < start ? 0 : lesser(jump + rate * (level - start), limit);
+    return level >= end    ? limit
+           : level < start ? 0
+           : level <= rise ? jump
+                           : lesser(jump + rate * (level - rise), limit);
   }
-  constexpr double below(double level) const { return level <= start ? 0 : above(level); }
-  constexpr bool grows_at(double level) const { return start <= level && level < end; }
+  constexpr double below(double level) const {
+    return level <= start ? 0 : level <= rise ? jump : above(level);
+  }
+  /// The integral of the level, up to an amount.
+  constexpr double area(double amount) const {
+    return amount <= jump ? start * amount
+                          : start * jump + (amount - jump) * (rise + (amount - jump) / (2 * rate));
+  }
+  constexpr bool grows_at(double level) const { return start <= level && rise <= level && level < end; }
 };
 
-constexpr Ramp ramp(double start, double jump, double rate, double limit, double size) {
-  return {start, start + (limit - jump) / rate, jump, rate, limit, size};
-}
-
-/// The highest level that the total reaches, with no start or end between it and the answer. Each pass splits
-/// those left at their mean, which takes about log n passes and needs no sort. Skewed levels halve in range
-/// instead, so the passes are bounded.
+/// The highest level that the total reaches, with no ramp's corner between it and the answer. Each pass
+/// splits those left at their mean, which takes about log n passes and needs no sort. Skewed levels halve in
+/// range instead, so the passes are bounded.
 template <class Ramps>
 constexpr double last_corner(const Ramps& ramps, double total) {
   double low = -unlimited;
@@ -52,7 +66,7 @@ constexpr double last_corner(const Ramps& ramps, double total) {
     double amount = 0;
     for (const Ramp& ramp : ramps) {
       amount += ramp.below(level);
-      for (const double corner : {ramp.start, ramp.end}) {
+      for (const double corner : {ramp.start, ramp.rise, ramp.end}) {
         if (corner <= low || corner >= high || corner == level) continue;
         Corners& side = sides[corner > level ? 1 : 0];
         side = {side.sum + corner, side.count + 1, lesser(side.least, corner), greater(side.most, corner)};
@@ -65,7 +79,7 @@ constexpr double last_corner(const Ramps& ramps, double total) {
   }
 }
 
-/// The limits must add up to `total` or more. It overwrites the ramps.
+/// The limits must add up to `total` or more. It adds to the amounts, and overwrites the ramps.
 template <class Ramps, class Amounts>
 constexpr void water_fill(Ramps& ramps, double total, Amounts& amounts, bool ties_possible = true) {
   const double level = last_corner(ramps, total);
@@ -83,7 +97,7 @@ constexpr void water_fill(Ramps& ramps, double total, Amounts& amounts, bool tie
     Ramp& one = ramps[i];
     if (tied) {
       amounts[i] += one.below(level);
-      one = ramp(0, 0, one.size, one.above(level) - one.below(level), one.size);
+      one = Ramp::proportional(one.size).after(amounts[i], one.above(level) - one.below(level));
     } else {
       amounts[i] +=
           lesser(one.above(level) + (one.grows_at(level) ? rest * (one.rate / rate.total()) : 0), one.limit);
