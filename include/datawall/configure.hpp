@@ -51,7 +51,7 @@ DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& bu
           "tokens_per_step must be a whole number from 1 to 1e15, not {}", step);
   const Shapes shapes{family, checked_limits(budget), budget.flops, step};
   const auto best_for = [&](const auto& law, double within) {
-    const ShapeSearch search(law, shapes, within);
+    const auto search = search_shapes(law, shapes, within);
     require(search.lowest().groups > 0,
             "no shape of the family meets the limits: see min_params, max_params and tokens_per_step");
     return within > 0 ? search.cheapest(search.lowest().loss + within) : search.lowest();
@@ -91,8 +91,8 @@ DATAWALL_NODISCARD constexpr double wasted_share(const Laws& laws, const Budget&
   const Shapes shapes{model, limits, true_flops(flops_per_token(model), run.tokens, limits), 1};
   const auto own_loss = [&](const auto& law) { return loss(law, run); };
   const double target = is_range<Laws> ? 1 : highest_loss(laws, run);
-  const Trial found =
-      against(laws, own_loss, [&](const auto& law) { return ShapeSearch(law, shapes).cheapest(target); });
+  const Trial found = against(
+      laws, own_loss, [&](const auto& law) { return search_shapes(law, shapes, 0).cheapest(target); });
   return 1 - lesser(found.flops, shapes.flops) / shapes.flops;
 }
 

@@ -13,8 +13,7 @@ enum Stop { at_limit, in_first_epoch, after_repeats, after_many_repeats };
 template <class Law>
 class ShapeSearch {
  public:
-  constexpr ShapeSearch(const Law& law, const Shapes& shapes, double tolerance = 0)
-      : law_(law), shapes_(shapes) {
+  constexpr ShapeSearch(const Law& law, const Shapes& shapes, double tolerance) : law_(law), shapes_(shapes) {
     try_doublings();
     for (int level = 0; level < levels; ++level) {
       for (const Stop stop : {at_limit, in_first_epoch, after_repeats, after_many_repeats}) {
@@ -41,6 +40,7 @@ class ShapeSearch {
  private:
   static constexpr int levels = 6;
   static constexpr double band_widths[levels] = {0.24, 0.08, 0.027, 0.009, 0.003, 0.001};  // in ln N
+  static constexpr double log_many_epochs = 5;
   /// On each side of the best. Constant evaluation cannot afford more.
   static constexpr int bands() { return DATAWALL_IS_CONSTANT() ? 3 : 9; }
 
@@ -154,7 +154,7 @@ class ShapeSearch {
   constexpr double lower(Stop stop, const Trial& shape, double tokens) {
     const Probe found = valley_of(stop, shape, tokens);
     if (found.at > unique_.logarithm)
-      stop = found.at > unique_.logarithm + 5 ? after_many_repeats : after_repeats;
+      stop = found.at > unique_.logarithm + log_many_epochs ? after_many_repeats : after_repeats;
     if (found.at == shape.log_most_tokens) stop = at_limit;
     if (found.value >= best_[stop].loss) return found.value;
     const Trial trial = in_whole_steps(shape, found.at);
@@ -169,5 +169,11 @@ class ShapeSearch {
   Trial best_[4]{};
   Stop lowest_ = at_limit;
 };
+
+/// Clang 9 cannot deduce the class's law inside a generic lambda.
+template <class Law>
+constexpr ShapeSearch<Law> search_shapes(const Law& law, const Shapes& shapes, double tolerance) {
+  return {law, shapes, tolerance};
+}
 
 DATAWALL_END_DETAIL
