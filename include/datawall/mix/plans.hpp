@@ -63,8 +63,8 @@ constexpr MixPlan<Values> mix_plan(const Laws& laws, const MixLimits<Sources>& l
   return {plan, mix};
 }
 
-/// A worth is rarely known to a tenth. So a source that near in worth to one that `best` chooses keeps half
-/// of its share by size.
+/// A worth is rarely known to a tenth. So a source that near in worth to one that `best` chooses keeps a
+/// quarter of its share by size, and gets half if `best` gives it less than that quarter.
 template <class Sources, class Values>
 constexpr Sources kept_diverse(Sources sources, const Exposure<Values>& best,
                                const Exposure<Values>& by_size) {
@@ -74,8 +74,10 @@ constexpr Sources kept_diverse(Sources sources, const Exposure<Values>& best,
       least_chosen = lesser(least_chosen, sources[i].worth);
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i].worth >= 0.9 * least_chosen)
-      sources[i].min_share = greater(sources[i].min_share, by_size.tokens[i] / by_size.total / 2);
+    if (sources[i].worth < 0.9 * least_chosen) continue;
+    const double quarter = by_size.tokens[i] / by_size.total / 4;
+    const bool is_dropped = best.tokens[i] < quarter * best.total;
+    sources[i].min_share = greater(sources[i].min_share, is_dropped ? 2 * quarter : quarter);
   }
   return sources;
 }
