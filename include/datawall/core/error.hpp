@@ -13,8 +13,13 @@ DATAWALL_BEGIN_DETAIL
 inline constexpr std::size_t no_index = ~std::size_t{0};
 
 /// Each "{}" in `cause` stands for a value, in order. `subject` goes before it.
-[[noreturn]] DATAWALL_COLD inline void refuse(const char* cause, std::size_t index, double first,
-                                              double second, double third, const char* subject) {
+[[noreturn]] DATAWALL_ANYWHERE DATAWALL_COLD inline void refuse(const char* cause, std::size_t index,
+                                                                double first, double second, double third,
+                                                                const char* subject) {
+#ifdef __CUDA_ARCH__
+  printf("datawall: %s%s (%g, %g, %g)\n", subject, cause, first, second, third);
+  __trap();
+#else
   char text[512];
   char* end = text + std::snprintf(text, 100, "datawall: %.80s", subject);
   const double values[] = {first, second, third};
@@ -35,6 +40,7 @@ inline constexpr std::size_t no_index = ~std::size_t{0};
 #else
   static_cast<void>(std::fprintf(stderr, "%s\n", text));
   std::abort();
+#endif
 #endif
 }
 
@@ -61,7 +67,7 @@ DATAWALL_INLINE constexpr void require(bool holds, const char* cause, double fir
 
 /// A result in the caller's type.
 template <class T>
-DATAWALL_INLINE constexpr T narrowed(double x, std::size_t index = no_index) {
+DATAWALL_INLINE constexpr T narrowed(double x, [[maybe_unused]] std::size_t index = no_index) {
   if constexpr (std::is_same_v<T, float>) {
     require_at(index, x <= double{FLT_MAX} || is_unlimited(x), "the result, {}, is too large for a float", x);
   }

@@ -118,7 +118,7 @@ class Sample {
     for (const std::size_t slope : model.slopes) last_use[slope] = all;
     for (std::size_t k = nodes.size(); k-- > 0;) {
       if (last_use[k] == 0 || nodes[k].operation <= Operation::number) continue;
-      for (const std::size_t read : {nodes[k].a, nodes[k].b, nodes[k].c})
+      for (const std::size_t read : std::array{nodes[k].a, nodes[k].b, nodes[k].c})
         last_use[read] = (std::max)(last_use[read], k);
     }
     std::vector<std::size_t> offsets(nodes.size());
@@ -127,7 +127,7 @@ class Sample {
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       if (last_use[k] == 0) continue;
       const unsigned varies = nodes[k].varies;
-      for (const std::size_t read : {nodes[k].a, nodes[k].b, nodes[k].c}) {
+      for (const std::size_t read : std::array{nodes[k].a, nodes[k].b, nodes[k].c}) {
         if (varies == mixed && nodes[read].varies == mixed && last_use[read] == k)
           spare.push_back(offsets[read]), last_use[read] = all;
       }

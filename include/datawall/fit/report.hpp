@@ -15,7 +15,7 @@ inline std::string literal(double value) {
 /// A user's law as code names it, without the scopes that code cannot spell.
 template <class Law>
 std::string type_name() {
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
   const std::string signature = __PRETTY_FUNCTION__;
   std::string name = signature.substr(signature.find("Law = ") + 6);
 #else
@@ -23,7 +23,8 @@ std::string type_name() {
   std::string name = signature.substr(signature.find(' ', signature.find("type_name<")) + 1);
 #endif
   name.erase((std::min)(name.find_first_of("<;]"), name.size()));
-  const std::size_t unspellable = (std::max)(name.find_last_of(")}") + 1, name.rfind("__cling") + 1);
+  const std::size_t unspellable =
+      (std::max)({name.find_last_of(")}") + 1, name.rfind("__cling") + 1, name.rfind("_GLOBAL__N") + 1});
   return (unspellable == 0 ? name : name.substr(name.find("::", unspellable) + 2)) + "<double>";
 }
 

@@ -90,7 +90,7 @@ class Assembler {
     double scale = term.coefficient;
     if (heavy.count == 2 && is_ratio(heavy)) {  // its divisor is the factor that cannot be 0
       if (heavy.factors[0].power.value < 0) std::swap(heavy.factors[0], heavy.factors[1]);
-      const Exponent<double> p = heavy.factors[0].power;
+      [[maybe_unused]] const Exponent<double> p = heavy.factors[0].power;  // nvcc misses its use
       const Term base{1, 2, {{heavy.factors[0].slot, {1, 1, 0}}, {heavy.factors[1].slot, {-1, -1, 0}}}};
       heavy = {heavy.coefficient, 1, {{sum(base, constant(0)), p}}};
     }

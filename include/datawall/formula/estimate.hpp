@@ -9,7 +9,7 @@
 DATAWALL_BEGIN_DETAIL
 
 struct Estimate {
-  using Table = Tables<double, 7>;
+  using Table = scalar::Tables<double, 7>;
   static constexpr bool is_formula_number = true;
   static constexpr double log_of_zero = -1e9;
   /// Where exponentials stop. Constant evaluation may not overflow, so there a few must be safe to multiply.

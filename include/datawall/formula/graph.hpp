@@ -170,16 +170,16 @@ struct Symbol {
     return {*in, in->apply(operation, first, b.node(*in))};
   }
 
-  friend Symbol operator+(const Symbol& a, const Symbol& b) {
+  friend DATAWALL_INLINE Symbol operator+(const Symbol& a, const Symbol& b) {
     return apply(O::add, a, b, a.number + b.number);
   }
-  friend Symbol operator-(const Symbol& a, const Symbol& b) {
+  friend DATAWALL_INLINE Symbol operator-(const Symbol& a, const Symbol& b) {
     return apply(O::subtract, a, b, a.number - b.number);
   }
-  friend Symbol operator*(const Symbol& a, const Symbol& b) {
+  friend DATAWALL_INLINE Symbol operator*(const Symbol& a, const Symbol& b) {
     return apply(O::multiply, a, b, a.number * b.number);
   }
-  friend Symbol operator/(const Symbol& a, const Symbol& b) {
+  friend DATAWALL_INLINE Symbol operator/(const Symbol& a, const Symbol& b) {
     return apply(O::divide, a, b, b.graph == nullptr ? a.number / b.number : 0);
   }
   static Symbol smaller(const Symbol& a, const Symbol& b) {

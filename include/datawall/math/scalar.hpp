@@ -1,8 +1,8 @@
 // The primitives on one double, and the kernels built on them. All of it is constexpr.
 #pragma once
 
+#include "device_tables.hpp"
 #include "parts.hpp"
-#include "tables.hpp"
 
 DATAWALL_BEGIN_DETAIL
 namespace scalar {
@@ -14,10 +14,10 @@ inline constexpr int exp_bits = 7;
 template <class T>
 inline constexpr int log_bits = 7;
 
-DATAWALL_INLINE double hidden_from_optimiser(double x) {
+DATAWALL_ANYWHERE DATAWALL_INLINE double hidden_from_optimiser(double x) {
 #ifdef DATAWALL_REGISTER
   if (__builtin_constant_p(x) == 0) __asm__("" : DATAWALL_REGISTER(x));
-#else
+#elif !defined(__CUDA_ARCH__)  // nvcc regroups nothing
   const volatile double stored = x;
   x = stored;
 #endif

@@ -7,7 +7,7 @@ DATAWALL_KERNEL Doubles widened_vector(const T* from) {
   __builtin_memcpy(&given, from, sizeof given);
   if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {  // by halves: only AVX-512 DQ converts one whole
     constexpr std::uint64_t sign = std::uint64_t{std::is_signed_v<T>} << 63;
-    const Words bits = reinterpret_cast<Words>(given) ^ sign;
+    const Words bits = vector_cast<Words>(given) ^ sign;
     const auto high = reinterpret_cast<Doubles>(bits >> 32 | 0x4530000000000000);
     const auto low = reinterpret_cast<Doubles>((bits & 0xFFFFFFFF) | 0x4330000000000000);
     return vector_fenced(vector_fenced(high - (0x1p84 + 0x1p52 + sign)) + low);

@@ -7,14 +7,14 @@ struct Tracker {
   Halves most;
 
   DATAWALL_KERNEL explicit Tracker(const Window<T>& allowed) : window(allowed), most(limit()) {}
-  DATAWALL_KERNEL Halves limit() const { return reinterpret_cast<Halves>(window.limit - BitsVector<T>{}); }
+  DATAWALL_KERNEL Halves limit() const { return vector_cast<Halves>(window.limit - BitsVector<T>{}); }
   DATAWALL_KERNEL Halves strays() const { return most ^ limit(); }
   DATAWALL_KERNEL bool strayed() const { return any_set(strays()); }
 
   template <std::size_t... k>
   DATAWALL_KERNEL void add(const Lanes<T, std::index_sequence<k...>>& x) {
     const auto distance = bits_of(x) + window.shift;
-    ((most = vector_greater(most, reinterpret_cast<Halves>(distance.v[k]))), ...);
+    ((most = vector_greater(most, vector_cast<Halves>(distance.v[k]))), ...);
   }
 };
 

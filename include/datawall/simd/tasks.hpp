@@ -12,7 +12,9 @@ DATAWALL_BEGIN_DETAIL
 /// Selects the constructor of Lanes that takes each vector.
 struct Each {};
 
-#ifdef __clang__
+#if defined(__NVCC__)
+#define DATAWALL_ROLLED
+#elif defined(__clang__)
 #define DATAWALL_ROLLED _Pragma("nounroll")
 #else
 #define DATAWALL_ROLLED _Pragma("GCC unroll 1")

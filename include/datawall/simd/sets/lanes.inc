@@ -28,8 +28,9 @@ struct Lanes<T, std::index_sequence<k...>> {
 
 #ifndef __clang__
   // A vector at a time: g++ copies a whole struct through memory, in small pieces.
-  DATAWALL_INLINE Lanes(const Lanes& other) : v{other.v[k]...} {}
-  DATAWALL_INLINE Lanes& operator=(const Lanes& other) {
+  // Under a user's target pragma, always_inline would fail in the implicit members that call these.
+  Lanes(const Lanes& other) : v{other.v[k]...} {}
+  Lanes& operator=(const Lanes& other) {
     ((v[k] = other.v[k]), ...);
     return *this;
   }
@@ -42,7 +43,7 @@ struct Lanes<T, std::index_sequence<k...>> {
   static DATAWALL_KERNEL Lanes load(const T* from) { return Lanes(Each{}, load_vector(from + k * width)...); }
   DATAWALL_KERNEL void store(T* to) const { (store_vector(to + k * width, v[k]), ...); }
   DATAWALL_KERNEL void stream(T* to) const {
-    (stream_vector(to + k * width, reinterpret_cast<Halves>(v[k])), ...);
+    (stream_vector(to + k * width, vector_cast<Halves>(v[k])), ...);
   }
 
   DATAWALL_EACH(operator+, (In a, In b), a.v[k] + b.v[k])
@@ -70,7 +71,7 @@ struct Lanes<T, std::index_sequence<k...>> {
   DATAWALL_EACH(in_step, (In a), vector_in_step(a.v[k]))
   DATAWALL_EACH(exponent_of, (In a), vector_exponent(a.v[k]))
 
-  friend DATAWALL_KERNEL bool any_nonzero(In a) { return any_set((reinterpret_cast<Halves>(a.v[k]) | ...)); }
+  friend DATAWALL_KERNEL bool any_nonzero(In a) { return any_set((vector_cast<Halves>(a.v[k]) | ...)); }
   friend DATAWALL_KERNEL Bits bits_of(In a) {
     return Bits(Each{}, reinterpret_cast<typename Bits::V>(a.v[k])...);
   }

@@ -14,6 +14,12 @@ using Doubles = Vector<double>;
 using Floats = Vector<float>;
 using Halves = Vector<std::int16_t>;
 
+/// nvcc refuses this cast unless both of its types are template parameters.
+template <class To, class From>
+DATAWALL_KERNEL To vector_cast(From x) {
+  return reinterpret_cast<To>(x);
+}
+
 /// Marks a call to a primitive that only some instruction sets have.
 struct InSet {};
 
