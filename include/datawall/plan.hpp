@@ -42,13 +42,18 @@ DATAWALL_INLINE constexpr double paired_params(const Hooks<Law>& hooks, double t
   }
 }
 
+template <class Law, class = void>
+inline constexpr bool has_decay = false;
 template <class Law>
-constexpr auto decay_in(const Law& law, int /*preferred*/) -> decltype(+law.data_decay) {
-  return law.data_decay;
-}
+inline constexpr bool has_decay<Law, std::void_t<decltype(Law::data_decay)>> = true;
+
 template <class Law>
-constexpr double decay_in(const Law& /*law*/, long /*otherwise*/) {
-  return default_decay;
+constexpr double decay_in([[maybe_unused]] const Law& law, [[maybe_unused]] double otherwise) {
+  if constexpr (has_decay<Law>) {
+    return law.data_decay;
+  } else {
+    return otherwise;
+  }
 }
 
 DATAWALL_END_DETAIL
@@ -155,7 +160,7 @@ DATAWALL_NODISCARD constexpr double suited_params(const Law& law, U unique, P ep
 /// With the law's own data_decay if it has one, else the default.
 template <class Law, class U, class P>
 DATAWALL_NODISCARD constexpr double suited_params(const Law& law, U unique, P epochs) {
-  return suited_params(law, unique, epochs, detail::decay_in(law, 0));
+  return suited_params(law, unique, epochs, detail::decay_in(law, default_decay));
 }
 
 /// The budget whose Chinchilla optimum is exactly one epoch. Larger ones are data-constrained.

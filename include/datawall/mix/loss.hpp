@@ -8,19 +8,10 @@
 
 DATAWALL_BEGIN_DETAIL
 
-template <class Law, class = void>
-inline constexpr bool has_decay = false;
-template <class Law>
-inline constexpr bool has_decay<Law, std::void_t<decltype(Law::data_decay)>> = true;
-
 /// Without a data_decay, whatever a law's repeats cost is part of `harm_to`.
 template <class Law>
 constexpr double decay_under(const Law& law) {
-  if constexpr (has_decay<Law>) {
-    return law.data_decay;
-  } else {
-    return no_decay;
-  }
+  return decay_in(law, no_decay);
 }
 
 template <class Laws>

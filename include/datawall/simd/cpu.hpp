@@ -26,7 +26,8 @@ struct CpuidLeaf {
 /// The macros of <cpuid.h> clash with <intrin.h>, and __builtin_cpu_supports does not link in cling.
 inline CpuidLeaf cpuid_leaf(unsigned number) {
   CpuidLeaf leaf{};
-  __asm__("cpuid" : "=a"(leaf.a), "=b"(leaf.b), "=c"(leaf.c), "=d"(leaf.d) : "a"(number), "c"(0));
+  // Unless it is volatile, g++ runs it ahead of the test for a first use: microseconds in a virtual machine.
+  __asm__ volatile("cpuid" : "=a"(leaf.a), "=b"(leaf.b), "=c"(leaf.c), "=d"(leaf.d) : "a"(number), "c"(0));
   return leaf;
 }
 #endif
