@@ -26,8 +26,9 @@ void enter_plan(const std::string& name, std::size_t count, double floors, Plann
         });
 }
 
-// NOLINTNEXTLINE(cert-err58-cpp)
-[[maybe_unused]] const bool entered = [] {
+}  // namespace
+
+void enter_mix_races() {
   const auto best = [](const dw::Budget& budget, const auto& sources) {
     return dw::plan(dw::presets::bounded_c4, budget, sources);
   };
@@ -39,8 +40,6 @@ void enter_plan(const std::string& name, std::size_t count, double floors, Plann
     enter_plan("`plan`, with `min_share`", count, 0.1, best);
     enter_plan("`safe_plan`", count, 0, safe);
   }
-  return true;
-}();
+}
 
-}  // namespace
 }  // namespace bench

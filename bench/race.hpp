@@ -18,6 +18,7 @@ void enter_batch_races();
 void enter_scalar_races();
 void enter_call_races();
 void enter_plan_races();
+void enter_mix_races();
 void enter_fit_races();
 void enter_own_races();
 

@@ -125,6 +125,7 @@ int main(int argc, char** argv) {
   bench::enter_scalar_races();
   bench::enter_call_races();
   bench::enter_plan_races();
+  bench::enter_mix_races();
   bench::enter_fit_races();
   bench::enter_own_races();
   bench::Reporter reporter;

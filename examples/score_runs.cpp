@@ -12,9 +12,10 @@ int main(int argc, char** argv) {
     if (argc != 2) throw std::invalid_argument("usage: score_runs RUNS.csv");
     const support::Runs runs = support::read_runs(argv[1]);
     std::cerr << runs.notes;
+    std::vector<datawall::Run> trained;
+    for (const datawall::Observation& row : runs.observations()) trained.push_back(row.run);
     std::vector<double> predicted(runs.loss.size());
-    datawall::batch::loss(datawall::presets::muennighoff, runs.params, runs.unique_tokens, runs.tokens,
-                          predicted);
+    datawall::batch::loss(datawall::presets::muennighoff, trained, predicted);
 
     const std::optional<double> explained = datawall::r_squared(predicted, runs.loss);
     if (!explained) throw std::domain_error("R² needs runs with different losses");

@@ -4,6 +4,7 @@
 #include <datawall/fit/problem.hpp>
 #include <istream>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Runs {
   bool like_perplexities = false;  ///< Most of `loss` is too high for nats, and `notes` says so.
 
   std::vector<datawall::Observation> observations() const {
+    if (!share.empty()) throw std::runtime_error("these runs have a share column, which only fit_runs takes");
     std::vector<datawall::Observation> rows(loss.size());
     for (std::size_t i = 0; i < rows.size(); ++i)
       rows[i] = {{params[i], unique_tokens[i], tokens[i]}, loss[i]};

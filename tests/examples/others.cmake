@@ -8,6 +8,7 @@ datawall_output(annealing_set "104 +8.714 .*stop at 4 epochs.*Curated +0.10% +2.
 datawall_output(around_the_cap "300B more tokens.*worth 1.12.*12B unique.*3.3 to 5.8 years" around_the_cap)
 datawall_output(score_simulated_runs "60 runs" score_runs ${PROJECT_SOURCE_DIR}/examples/simulated_runs.csv)
 datawall_output(score_names_columns "Columns: params = " score_runs ${PROJECT_SOURCE_DIR}/examples/simulated_runs.csv)
+datawall_output(score_refuses_mixes "only fit_runs takes" score_runs ${PROJECT_SOURCE_DIR}/examples/simulated_mixes.csv)
 datawall_output(uncertainty "200 resamples\nEpochs to train for" uncertainty)
 datawall_output(score_public_runs "R² 0\\.7722046" score_runs ${DATAWALL_RUNS_DIR}/c4_paper_fit.csv)
 set_tests_properties(score_public_runs PROPERTIES SKIP_REGULAR_EXPRESSION "cannot open")

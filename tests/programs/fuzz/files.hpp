@@ -63,9 +63,11 @@ inline void fuzz_any_file(Input& in) {
   for (const std::string& label : runs->labels)
     EXPECT(std::exchange(line, std::stol(label.substr(5))) < std::stol(label.substr(5)));
   EXPECT(line <= 1 + std::count(text.begin(), text.end(), '\n'));
-  for (const dw::Observation& row : runs->observations()) {
+  for (const dw::ShareObservation& row : runs->share_observations()) {
     EXPECT(row.loss > 0 && is_number(row.loss));
-    EXPECT(accepted([&] { return dw::loss(dw::presets::hoffmann, row.run); }) > 0);
+    EXPECT(accepted([&] {
+             return dw::loss(dw::presets::hoffmann, dw::Run{row.params, row.unique_tokens, row.tokens});
+           }) > 0);
   }
 }
 
