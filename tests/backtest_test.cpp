@@ -77,10 +77,14 @@ TEST_CASE("a dozen cheap public runs forecast the costly ones", "[search][backte
   const Backtest dolma = backtest("dolma.csv", 1e18, bounded_c4);
   const Backtest chinchilla = backtest("chinchilla.csv", 3e19, dw::presets::recipes);
   const Backtest c4 = backtest("c4_all.csv", 3e19, bounded_dolma);
-  CHECK((dolma.median < 0.25 && dolma.high < 0.35));
-  CHECK((chinchilla.median < 0.03 && chinchilla.high < 0.05));
+  CHECK(dolma.median < 0.25);
+  CHECK(dolma.high < 0.35);
+  CHECK(chinchilla.median < 0.03);
+  CHECK(chinchilla.high < 0.05);
   const double covered = (dolma.covered + chinchilla.covered + c4.covered) / 3;
-  CHECK((covered > 0.8 && covered < 0.97 && std::max({dolma.width, chinchilla.width, c4.width}) < 1));
+  CHECK(covered > 0.8);
+  CHECK(covered < 0.97);
+  CHECK(std::max({dolma.width, chinchilla.width, c4.width}) < 1);
 }
 
 TEST_CASE("forecasts hold in other units and from other budgets", "[.coverage][backtest]") {

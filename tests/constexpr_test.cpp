@@ -109,15 +109,16 @@ TEST_CASE("planning stays within the compiler's default limits") {
 
 TEST_CASE("the curve is right at the ends of the number range") {
   constexpr double tiniest = 0x1p-1074;
-  CHECK_TWICE(dw::effective_tokens(tiniest, tiniest) == tiniest &&
-              dw::effective_tokens(1, tiniest) == tiniest);
-  CHECK_TWICE(dw::effective_tokens(tiniest, 1e308) == 16 * tiniest &&
-              dw::marginal_value(tiniest, 1e308) == 0);
+  CHECK_TWICE(dw::effective_tokens(tiniest, tiniest) == tiniest);
+  CHECK_TWICE(dw::effective_tokens(1, tiniest) == tiniest);
+  CHECK_TWICE(dw::effective_tokens(tiniest, 1e308) == 16 * tiniest);
+  CHECK_TWICE(dw::marginal_value(tiniest, 1e308) == 0);
   CHECK_TWICE(near(dw::effective_tokens(1e-310, 2e-310), 1.968223966099682e-310, 1e-13));
   CHECK_TWICE(near(dw::marginal_value(1e-310, 2e-310), 0.937128313889631, 1e-13));
   CHECK_TWICE(near(dw::effective_tokens(5e307, 1e308), 5 * 1.968223966099682e307));
-  CHECK_TWICE(dw::effective_ceiling(1e308) == dw::unlimited && dw::epochs(tiniest, 1e308) == dw::unlimited);
-  CHECK_TWICE(dw::effective_tokens(1, 1e30, tiniest) == 1 &&
-              near(dw::effective_tokens(1, 1e30, 1e199), 1e30));
+  CHECK_TWICE(dw::effective_ceiling(1e308) == dw::unlimited);
+  CHECK_TWICE(dw::epochs(tiniest, 1e308) == dw::unlimited);
+  CHECK_TWICE(dw::effective_tokens(1, 1e30, tiniest) == 1);
+  CHECK_TWICE(near(dw::effective_tokens(1, 1e30, 1e199), 1e30));
   CHECK_TWICE(near(dw::loss(dw::Chinchilla{0, 1, 1, 1, 1}, dw::Run{1e-50, 1e-50, 1e50}), 1e50));
 }

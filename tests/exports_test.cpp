@@ -28,8 +28,11 @@ TEST_CASE("usual titles are recognised") {
        }) {
     CAPTURE(text);
     const support::Runs runs = read(text);
-    CHECK((runs.params == Numbers{1e8} && runs.unique_tokens == Numbers{1e9} && runs.has_unique_tokens));
-    CHECK((runs.tokens == Numbers{4e9} && runs.loss == Numbers{3}));
+    CHECK(runs.params == Numbers{1e8});
+    CHECK(runs.unique_tokens == Numbers{1e9});
+    CHECK(runs.has_unique_tokens);
+    CHECK(runs.tokens == Numbers{4e9});
+    CHECK(runs.loss == Numbers{3});
   }
 }
 
@@ -56,7 +59,8 @@ TEST_CASE("an option names any column") {
   const support::Columns columns = support::take_column_options(arguments);
   CHECK(arguments == Words{"runs.csv", "1e22"});
   const support::Runs runs = read("a=c,params,tokens,eval_loss,my/metric\n1e8,5,2e9,2,3", columns);
-  CHECK((runs.params == Numbers{1e8} && runs.loss == Numbers{3}));
+  CHECK(runs.params == Numbers{1e8});
+  CHECK(runs.loss == Numbers{3});
 
   CHECK(read("规模,数据,损失\n1e8,2e9,3", {{"params", "规模"}, {"tokens", "数据"}, {"loss", "损失"}}).loss ==
         Numbers{3});
@@ -179,5 +183,6 @@ TEST_CASE("a long file with a mark that is never closed is read whole", "[large]
   std::string text = "run,params,tokens,loss\n\"a,1e8,2e9,3\n";
   for (int i = 0; i < 100000; ++i) text += "b\"\",1e8,2e9,3\n";
   const support::Runs runs = read(text);
-  CHECK((runs.loss.size() == 100001 && runs.labels.back() == "line 100002 (b)"));
+  CHECK(runs.loss.size() == 100001);
+  CHECK(runs.labels.back() == "line 100002 (b)");
 }

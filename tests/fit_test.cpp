@@ -57,8 +57,9 @@ TEST_CASE("the Chinchilla fit of Besiroglu et al., with their standard errors") 
   const Observations runs = runs_of("chinchilla.csv");
   const auto fit = dw::fit_chinchilla(runs);
   check_reaches(fit, runs, 0.001018274017, 1e-12);
-  CHECK((near(fit.law.alpha, 0.34731, 1e-4) && near(fit.law.beta, 0.36717, 1e-4) &&
-         near(fit.law.E, 1.81722, 1e-5)));
+  CHECK(near(fit.law.alpha, 0.34731, 1e-4));
+  CHECK(near(fit.law.beta, 0.36717, 1e-4));
+  CHECK(near(fit.law.E, 1.81722, 1e-5));
   CHECK(fit.unidentified.empty());
   const auto resampled = dw::bootstrap(runs, fit, 400);
   CHECK_NEAR(dw::interval(resampled, Constant::alpha).standard_error, 0.015, 0.15);
@@ -71,7 +72,8 @@ TEST_CASE("the decay fits of the paper's runs", "[search]") {
   const auto held = dw::FitOptions{}.hold(base);
   const auto fixed = dw::fit_decay(
       runs, held.hold(Constant::data_decay, paper.data_decay).hold(Constant::param_decay, paper.param_decay));
-  CHECK((near(fixed.objective, 0.015825935258, 1e-10) && near(fixed.r_squared, 0.7722046085, 1e-10)));
+  CHECK(near(fixed.objective, 0.015825935258, 1e-10));
+  CHECK(near(fixed.r_squared, 0.7722046085, 1e-10));
 
   const auto both = dw::fit_decay(runs, base);
   check_reaches(both, runs, 0.0158046625);
@@ -80,12 +82,14 @@ TEST_CASE("the decay fits of the paper's runs", "[search]") {
                       [&](const auto& r) { return near(r.law.data_decay, rival, 1e-3); }));
   }
   const auto local = dw::fit_from(runs, paper, held);
-  CHECK((near(local.law.data_decay, 15.37, 4e-4) && near(local.law.param_decay, 5.315, 1e-4)));
+  CHECK(near(local.law.data_decay, 15.37, 4e-4));
+  CHECK(near(local.law.param_decay, 5.315, 1e-4));
   check_reaches(dw::fit_decay(runs, held.hold(Constant::param_decay, dw::no_decay)), runs, 0.016922351, 1e-9);
 
   const auto all = dw::fit_decay(runs);
   check_reaches(all, runs, 0.0065658956);
-  CHECK((all.unidentified == Names{"param_decay"} && all.law.param_decay == dw::no_decay));
+  CHECK(all.unidentified == Names{"param_decay"});
+  CHECK(all.law.param_decay == dw::no_decay);
 }
 
 TEST_CASE("the fits of all C4 runs", "[search]") {
@@ -159,7 +163,8 @@ TEST_CASE("30 runs of unlike laws, in any unit, need no starting guess", "[searc
       CHECK(fit(simulated(law, random, 30, 0)).objective < 1e-20);
       const Observations noisy = simulated(law, random, 30, 0.01);
       const double found = fit(noisy).objective;
-      CHECK((found < objective(law, noisy) && found <= dw::fit_from(noisy, law).objective * (1 + 1e-7)));
+      CHECK(found < objective(law, noisy));
+      CHECK(found <= dw::fit_from(noisy, law).objective * (1 + 1e-7));
     };
     check(truth, [](const Observations& runs) { return dw::fit_chinchilla(runs); });
     if (i % 4 != 0) continue;
@@ -175,8 +180,8 @@ TEST_CASE("a fit is the same in any order, and on every path") {
   const auto first = dw::fit_overfit(runs);
   std::reverse(runs.begin(), runs.end());
   const auto second = dw::fit_overfit(runs);
-  CHECK((dw::definition(first.law) == dw::definition(second.law) &&
-         first.residuals.front() == second.residuals.back()));
+  CHECK(dw::definition(first.law) == dw::definition(second.law));
+  CHECK(first.residuals.front() == second.residuals.back());
   const dw::Run& run = runs[0].run;
   CHECK_NEAR(std::exp(second.residuals[0]),
              oracle::loss(second.law, run.params, run.unique_tokens, run.tokens) / runs[0].loss, 1e-14);
@@ -187,18 +192,24 @@ TEST_CASE("a fit is the same in any order, and on every path") {
 TEST_CASE("many runs are searched through a part of them") {
   testing::Random random(13);
   const auto fit = dw::fit_chinchilla(simulated(base, random, 5000, 0.01));
-  CHECK((fit.converged && near(fit.law.alpha, base.alpha, 0.02) && near(fit.law.E, base.E, 0.01)));
+  CHECK(fit.converged);
+  CHECK(near(fit.law.alpha, base.alpha, 0.02));
+  CHECK(near(fit.law.E, base.E, 0.01));
 }
 
 TEST_CASE("constants can be held and tied") {
   testing::Random random(14);
   const Observations runs = simulated(base, random, 40, 0.01);
   const auto tied = dw::fit_chinchilla(runs, dw::FitOptions{}.tie_exponents());
-  CHECK((tied.law.alpha == tied.law.beta && tied.objective < objective(base, runs) &&
-         tied.objective > dw::fit_chinchilla(runs).objective));
+  CHECK(tied.law.alpha == tied.law.beta);
+  CHECK(tied.objective < objective(base, runs));
+  CHECK(tied.objective > dw::fit_chinchilla(runs).objective);
   const auto held = dw::fit_chinchilla(
       runs, dw::FitOptions{}.tie_exponents().hold(Constant::beta, 0.3).hold(Constant::E, 0));
-  CHECK((held.law.alpha == 0.3 && held.law.beta == 0.3 && held.law.E == 0 && held.unidentified.empty()));
+  CHECK(held.law.alpha == 0.3);
+  CHECK(held.law.beta == 0.3);
+  CHECK(held.law.E == 0);
+  CHECK(held.unidentified.empty());
   CHECK_REFUSED(dw::fit_chinchilla(runs, dw::FitOptions{}.hold(Constant::P, 1)), "not one of this law's");
   CHECK_REFUSED(dw::fit_chinchilla(runs, dw::FitOptions{}.hold(Constant::A, -1)), "A must be");
   CHECK_REFUSED(dw::fit_chinchilla(runs, dw::FitOptions{}.hold(dw::presets::hoffmann).tie_exponents()),
@@ -233,7 +244,8 @@ TEST_CASE("what the runs cannot tell is named") {
   CHECK(dw::fit_overfit(changed([](dw::Run& run) { run.unique_tokens = 1e9; })).unidentified ==
         Names{"gamma"});
   const auto harmless = dw::fit_overfit(simulated(dw::OverfitLaw{base, 0}, random, 40, 0));
-  CHECK((harmless.law.P == 0 && harmless.unidentified == Names{"P", "delta", "kappa", "gamma"}));
+  CHECK(harmless.law.P == 0);
+  CHECK(harmless.unidentified == Names{"P", "delta", "kappa", "gamma"});
 }
 
 TEST_CASE("a definition gives back the same doubles") {
@@ -251,7 +263,8 @@ TEST_CASE("a bootstrap follows its seed") {
   const Observations runs = simulated(base, random, 40, 0.01);
   const auto fit = dw::fit_chinchilla(runs);
   const auto text = [&](std::uint64_t seed) { return dw::to_string(dw::bootstrap(runs, fit, 20, seed)); };
-  CHECK((text(1) == text(1) && text(1) != text(2)));
+  CHECK(text(1) == text(1));
+  CHECK(text(1) != text(2));
   CHECK_REFUSED(dw::bootstrap(runs, fit, -5), "resamples must be");
 }
 
@@ -274,7 +287,10 @@ TEST_CASE("90% intervals cover the truth about 90% of the time", "[.coverage]") 
       covered[2] += covers(dw::interval(resampled, loss), loss(truth));
     }
     WARN("covered: alpha " << covered[0] << ", plan's size " << covered[1] << ", plan's loss " << covered[2]);
-    for (const double share : covered) CHECK((share > 0.85 && share < 0.95));
+    for (const double share : covered) {
+      CHECK(share > 0.85);
+      CHECK(share < 0.95);
+    }
   };
   check(base, [](const Observations& runs) { return dw::fit_chinchilla(runs); });
   check(paper, [](const Observations& runs) { return dw::fit_decay(runs); });

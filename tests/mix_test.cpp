@@ -62,8 +62,10 @@ void check_optimal(const std::vector<dw::Source>& sources, double tokens,
 
 TEST_CASE("weights become tokens and epochs") {
   constexpr auto even = dw::blend(two, {1, 1}, 30);
-  CHECK_TWICE(are(even.epochs, {1.5, 0.75}) && are(even.weights, {0.5, 0.5}) && even.most_repeated == 0 &&
-              !even.over_cap);
+  CHECK_TWICE(are(even.epochs, {1.5, 0.75}));
+  CHECK_TWICE(are(even.weights, {0.5, 0.5}));
+  CHECK_TWICE(even.most_repeated == 0);
+  CHECK_TWICE(!even.over_cap);
   CHECK_NEAR(even.effective_tokens, oracle::effective(10, 15, 15.4) + 15, 1e-15);
   CHECK_NEAR(even.marginal_value[0], oracle::marginal(10, 15, 15.4), 1e-15);
   CHECK(dw::blend(std::vector(two.begin(), two.end()), std::vector{1, 1}, 30).effective_tokens ==
@@ -72,23 +74,29 @@ TEST_CASE("weights become tokens and epochs") {
   constexpr std::array gpt3{capped(410e9, 1), capped(19e9, 3), capped(12e9, 2), capped(55e9, 1),
                             capped(3e9, 4)};
   constexpr auto mix = dw::blend(gpt3, {60, 22, 8, 8, 3}, 300e9);
-  CHECK_TWICE(near(mix.epochs[1], 3.44, 1e-3) && mix.most_repeated == 1 && *mix.over_cap == 1);
+  CHECK_TWICE(near(mix.epochs[1], 3.44, 1e-3));
+  CHECK_TWICE(mix.most_repeated == 1);
+  CHECK_TWICE(*mix.over_cap == 1);
 }
 
 TEST_CASE("exposure adds up over phases") {
   constexpr auto annealed = dw::blend(two, {0, 1}, 25, dw::blend(two, {1, 1}, 30));
-  CHECK_TWICE(are(annealed.epochs, {1.5, 2}) && annealed.total_tokens == 55 && annealed.most_repeated == 1);
+  CHECK_TWICE(are(annealed.epochs, {1.5, 2}));
+  CHECK_TWICE(annealed.total_tokens == 55);
+  CHECK_TWICE(annealed.most_repeated == 1);
 }
 
 TEST_CASE("unimax is as even as the caps allow") {
   constexpr std::array sizes{capped(100, 1), capped(200, 1), capped(300, 1), capped(400, 1), capped(500, 1)};
   CHECK_TWICE(are(dw::unimax(sizes, 1000).tokens, {100, 200, 700. / 3, 700. / 3, 700. / 3}));
-  CHECK_TWICE(are(dw::unimax(sizes, 1500).epochs, {1, 1, 1, 1, 1}) && are(dw::unimax(two, 0).tokens, {0, 0}));
+  CHECK_TWICE(are(dw::unimax(sizes, 1500).epochs, {1, 1, 1, 1, 1}));
+  CHECK_TWICE(are(dw::unimax(two, 0).tokens, {0, 0}));
   CHECK_REFUSED(dw::unimax(sizes, 1600), "they allow 1500 tokens, 100 short of 1600");
 }
 
 TEST_CASE("sources that tie share in proportion to size") {
-  CHECK_TWICE(are(dw::best_mix(two, 15).tokens, {5, 10}) && are(dw::best_mix(two, 90).tokens, {30, 60}));
+  CHECK_TWICE(are(dw::best_mix(two, 15).tokens, {5, 10}));
+  CHECK_TWICE(are(dw::best_mix(two, 90).tokens, {30, 60}));
   CHECK_TWICE(are(dw::best_mix(std::array{capped(10, 0.2), two[1], two[0]}, 17).tokens, {2, 10, 5}));
   CHECK_TWICE(are(dw::best_mix(std::array{two[0], two[1].with_decay(dw::no_decay)}, 100).tokens, {10, 90}));
   CHECK_TWICE(

@@ -61,7 +61,10 @@ TEST_CASE("brute force agrees with efficient and safe plans and their ranges", "
 TEST_CASE("on 100M tokens, the safe plan is where the C4 runs measure near their best") {
   for (const double flops : {1e19, 1e20, 1e21, 1e24}) {
     const dw::Plan plan = dw::safe_plan(recipes, dw::Budget{flops, 1e8});
-    CHECK((plan.run.params > 1e8 && plan.run.params < 4.5e8 && plan.epochs > 15 && plan.epochs < 45));
+    CHECK(plan.run.params > 1e8);
+    CHECK(plan.run.params < 4.5e8);
+    CHECK(plan.epochs > 15);
+    CHECK(plan.epochs < 45);
     CHECK(plan.loss == std::max(dw::loss(bounded_c4, plan.run), dw::loss(bounded_dolma, plan.run)));
     CHECK(plan.unspent_flops == flops - plan.flops);
   }
@@ -77,17 +80,19 @@ TEST_CASE("efficient and safe plans are constant expressions") {
   CHECK_NEAR(safe.flops, dw::safe_plan(recipes, budget).flops, 1e-3);
   CHECK_NEAR(scarce.flops, dw::safe_plan(recipes, dw::Budget{1e21, 1e8}).flops, 1e-3);
   CHECK_NEAR(efficient.loss, dw::plan(bounded_c4, budget).loss + 0.01, 1e-8);
-  CHECK((range.min_params <= efficient.run.params && efficient.epochs <= range.max_epochs));
+  CHECK(range.min_params <= efficient.run.params);
+  CHECK(efficient.epochs <= range.max_epochs);
   CHECK_TWICE(near(dw::efficient_plan(muennighoff, budget, 0).flops, 1e22, 1e-9));
   CHECK_TWICE(near(dw::efficient_plan(lovelace_c4, budget, 0.05).loss, 2.33400175131 + 0.05, 1e-10));
 }
 
 TEST_CASE("overfitting is the part of the loss that repetition adds") {
   constexpr dw::Run run{1e9, 1e8, 6e9};
-  CHECK_TWICE(dw::overfitting(muennighoff, run) == 0 && dw::overfitting(hoffmann, run) == 0);
+  CHECK_TWICE(dw::overfitting(muennighoff, run) == 0);
+  CHECK_TWICE(dw::overfitting(hoffmann, run) == 0);
   CHECK_TWICE(near(dw::overfitting(lovelace_c4, run), 0.002857 * 59 * 10, 1e-14));
-  CHECK_TWICE(dw::overfitting(bounded_c4, run.with_tokens(1e8)) == 0 &&
-              dw::overfitting(own::joint, run) == 0);
+  CHECK_TWICE(dw::overfitting(bounded_c4, run.with_tokens(1e8)) == 0);
+  CHECK_TWICE(dw::overfitting(own::joint, run) == 0);
   dw::BoundedLaw harmless = bounded_c4;
   harmless.harm = 0;
   CHECK_NEAR(dw::overfitting(bounded_c4, run),

@@ -49,7 +49,9 @@ double objective_of(const Law& law, const Observations& runs) {
 
 template <class Law>
 void check_recovered(const dw::Fit<Law>& fit, const Law& truth) {
-  CHECK((fit.converged && fit.unidentified.empty() && fit.objective < 1e-14));
+  CHECK(fit.converged);
+  CHECK(fit.unidentified.empty());
+  CHECK(fit.objective < 1e-14);
   const std::vector<double> expected = values_of(truth);
   for (std::size_t i = 0; i < expected.size(); ++i) CHECK_NEAR(values_of(fit.law)[i], expected[i], 1e-5);
 }
@@ -68,7 +70,9 @@ TEST_CASE("a fit of an own law ends at a minimum of the published objective, on 
     CAPTURE(path);
     const auto fit = dw::fit_from(runs, own::Harm<>{1.5, 400, 3000, 0.3, 0.4, 3e-3});
     CHECK_NEAR(fit.objective, objective_of(fit.law, runs), 1e-10);
-    CHECK((fit.converged && fit.objective < objective_of(harm, runs) && fit.r_squared > 0.99));
+    CHECK(fit.converged);
+    CHECK(fit.objective < objective_of(harm, runs));
+    CHECK(fit.r_squared > 0.99);
     for (const double factor : {0.9999, 1.0001}) {
       own::Harm<> moved = fit.law;
       moved.constants([&](const char* name, double& value, double, double) {
@@ -88,7 +92,9 @@ TEST_CASE("a formula too long to record is still fitted") {
 TEST_CASE("constants are held by name") {
   const Observations runs = simulated(fading);
   const auto wrong = dw::fit_from(runs, fading, dw::FitOptions{}.hold("k", 0.02).hold("E", 1.7));
-  CHECK((wrong.law.k == 0.02 && wrong.law.E == 1.7 && wrong.objective > 1e-6));
+  CHECK(wrong.law.k == 0.02);
+  CHECK(wrong.law.E == 1.7);
+  CHECK(wrong.objective > 1e-6);
   CHECK_THAT(dw::to_string(wrong), Catch::Matchers::ContainsSubstring("k (held)"));
   check_recovered(dw::fit_law<own::Fading<>>(runs, dw::FitOptions{}.hold("k", 0.015)), fading);
   CHECK(dw::fit_from(runs, dw::presets::besiroglu, dw::FitOptions{}.hold("E", 1.7)).law.E == 1.7);
@@ -111,13 +117,16 @@ TEST_CASE("an own law has intervals for its constants and its plans") {
   const Observations runs = simulated(harm, 0.005);
   const auto resampled = dw::bootstrap(runs, dw::fit_from(runs, harm), 60);
   const dw::Interval named = dw::interval(resampled, "P", 0.99);
-  CHECK((named.low < harm.P && harm.P < named.high && named.high < 1.5 * named.low));
+  CHECK(named.low < harm.P);
+  CHECK(harm.P < named.high);
+  CHECK(named.high < 1.5 * named.low);
   CHECK(named.high == dw::interval(
                           resampled, [](const own::Harm<>& law) { return law.P; }, 0.99)
                           .high);
   const auto epochs = [](const own::Harm<>& law) { return dw::plan(law, dw::Budget{1e21, 1e9}).epochs; };
   const dw::Interval planned = dw::interval(resampled, epochs);
-  CHECK((planned.low < planned.high && near(planned.estimate, epochs(harm), 0.1)));
+  CHECK(planned.low < planned.high);
+  CHECK(near(planned.estimate, epochs(harm), 0.1));
   CHECK_THAT(dw::to_string(resampled), Catch::Matchers::ContainsSubstring("\nP "));
   CHECK_REFUSED(dw::interval(resampled, "k"), "is not one of this law's");
 }
@@ -143,9 +152,12 @@ TEST_CASE("the scores take an own law or its fit, and favour the true shape") {
   const std::vector<double> corpora = dw::main_corpora(runs);
   const auto right = [](const Observations& known) { return dw::fit_from(known, harm); };
   const dw::Score score = dw::score_on_corpora(runs, right, corpora);
-  CHECK((score.runs == 60 && score.mean_error < 1e-6 && score.worst_regret == 0));
+  CHECK(score.runs == 60);
+  CHECK(score.mean_error < 1e-6);
+  CHECK(score.worst_regret == 0);
   CHECK(dw::score_on_large_models(runs, right, 1e9).mean_error < 1e-6);
   const dw::Score wrong = dw::score_on_corpora(
       runs, [](const Observations&) { return fading; }, corpora);
-  CHECK((wrong.mean_error > 0.01 && wrong.worst_regret > 0.1));
+  CHECK(wrong.mean_error > 0.01);
+  CHECK(wrong.worst_regret > 0.1);
 }

@@ -43,8 +43,10 @@ TEST_CASE("a sweep of two corpora does not lead to endless epochs") {
   testing::Random random(1);
   for (int i = 0; i < 10; ++i) {
     const auto known = dw::calibrate(measured(lovelace_c4, sweep(), random));
-    CHECK((known.converged && known.outliers.empty() && known.basis.ratio > 0.5 &&
-           known.basis.repetition > 0.5));
+    CHECK(known.converged);
+    CHECK(known.outliers.empty());
+    CHECK(known.basis.ratio > 0.5);
+    CHECK(known.basis.repetition > 0.5);
     CHECK(dw::loss(lovelace_c4, dw::safe_plan(known.laws, dw::Budget{1e22, 1e9}).run) < 3.05);
   }
 }
@@ -55,12 +57,15 @@ TEST_CASE("a ladder at one ratio leaves the ratio to the presets, and free fits 
   for (int i = 0; i < 5; ++i) {
     const Observations runs = measured(dw::presets::besiroglu, ladder(), random);
     const auto known = dw::calibrate(runs);
-    CHECK((known.basis.scaling > 0.5 && known.basis.ratio < 0.2 && known.basis.repetition == 0));
+    CHECK(known.basis.scaling > 0.5);
+    CHECK(known.basis.ratio < 0.2);
+    CHECK(known.basis.repetition == 0);
     CHECK(within_twice(dw::safe_plan(known.laws, budget).run.params,
                        dw::plan(dw::presets::besiroglu, budget).run.params));
     const auto fit = dw::fit_chinchilla(runs);
-    CHECK((fit.one_ratio && !fit.unidentified.empty() &&
-           dw::to_string(fit).find("one ratio") != std::string::npos));
+    CHECK(fit.one_ratio);
+    CHECK(!fit.unidentified.empty());
+    CHECK(dw::to_string(fit).find("one ratio") != std::string::npos);
   }
   CHECK(!dw::fit_chinchilla(measured(dw::presets::besiroglu, sweep(), random)).one_ratio);
 }
@@ -75,7 +80,8 @@ TEST_CASE("a diverged run is set aside, wherever it is") {
         Observations runs = measured(lovelace_c4, design, random);
         runs[i].loss = loss;
         const auto known = dw::calibrate(runs);
-        CHECK((known.outliers == Indices{i} && known.runs.size() == runs.size() - 1));
+        CHECK(known.outliers == Indices{i});
+        CHECK(known.runs.size() == runs.size() - 1);
         CHECK(within_twice(dw::safe_plan(known.laws, budget).run.params,
                            dw::plan(lovelace_c4, budget).run.params));
       }
@@ -109,12 +115,16 @@ TEST_CASE("one run, one size or none is enough to calibrate") {
     const auto known = dw::calibrate(runs);
     const dw::Plan plan = dw::safe_plan(known.laws, budget);
     CAPTURE(runs.size(), plan);
-    CHECK((within_twice(plan.run.params, 7e9) && within_twice(plan.epochs, 5)));
-    CHECK((known.converged && known.outliers.empty() && known.basis.repetition == 0));
+    CHECK(within_twice(plan.run.params, 7e9));
+    CHECK(within_twice(plan.epochs, 5));
+    CHECK(known.converged);
+    CHECK(known.outliers.empty());
+    CHECK(known.basis.repetition == 0);
   }
   const auto known = dw::calibrate(one);
   CHECK_NEAR(dw::loss(known.law, run), 3.6, 1e-3);
-  CHECK((known.basis.scaling < 0.2 && known.basis.ratio < 0.2));
+  CHECK(known.basis.scaling < 0.2);
+  CHECK(known.basis.ratio < 0.2);
 }
 
 TEST_CASE("a calibration is the same in any order, and alike in any unit") {
@@ -124,7 +134,8 @@ TEST_CASE("a calibration is the same in any order, and alike in any unit") {
   const auto first = dw::calibrate(runs);
   std::reverse(runs.begin(), runs.end());
   const auto second = dw::calibrate(runs);
-  CHECK((first.outliers == Indices{0} && second.outliers == Indices{11}));
+  CHECK(first.outliers == Indices{0});
+  CHECK(second.outliers == Indices{11});
   for (std::size_t i = 0; i < first.laws.size(); ++i)
     CHECK(dw::definition(first.laws[i]) == dw::definition(second.laws[i]));
   const dw::Run large{3e9, 3e10, 6e10};
@@ -163,7 +174,8 @@ TEST_CASE("any law can be calibrated from an anchor") {
   for (auto& row : runs) row.loss *= 10;
   const auto known = dw::calibrate(runs, own::fading);
   const dw::Interval range = dw::forecast(known, large);
-  CHECK((range.low < 10 * dw::loss(truth, large) && 10 * dw::loss(truth, large) < range.high));
+  CHECK(range.low < 10 * dw::loss(truth, large));
+  CHECK(10 * dw::loss(truth, large) < range.high);
   CHECK(range.high < 1.2 * range.low);
   CHECK(dw::next_pilots(known, dw::Budget{1e22, 25e9}, 1e19, 3).size() == 3);
   const auto held =
@@ -178,8 +190,9 @@ TEST_CASE("a forecast widens with its level and with distance") {
     const dw::Interval range = dw::forecast(known, {params, 20 * params / epochs, 20 * params}, level);
     return range.high / range.low;
   };
-  CHECK((width(1e9, 1, 0.5) < width(1e9, 1) && width(1e9, 1) < width(1e11, 1) &&
-         width(1e9, 1) < width(1e9, 30)));
+  CHECK(width(1e9, 1, 0.5) < width(1e9, 1));
+  CHECK(width(1e9, 1) < width(1e11, 1));
+  CHECK(width(1e9, 1) < width(1e9, 30));
 }
 
 TEST_CASE("with no runs, the evidence is that of the anchors") {
@@ -204,9 +217,12 @@ TEST_CASE("pilots keep to their budget, the corpus and the limits") {
       double cost = 0;
       for (const dw::Run& run : pilots) {
         cost += dw::training_flops(run);
-        CHECK((run.params <= 2e8 && run.unique_tokens <= 1e9 && run.tokens <= 10 * run.unique_tokens));
+        CHECK(run.params <= 2e8);
+        CHECK(run.unique_tokens <= 1e9);
+        CHECK(run.tokens <= 10 * run.unique_tokens);
       }
-      CHECK((static_cast<long>(pilots.size()) == count && cost <= flops));
+      CHECK(static_cast<long>(pilots.size()) == count);
+      CHECK(cost <= flops);
     }
   }
 }
@@ -234,6 +250,7 @@ TEST_CASE("an interval on a limit says so") {
   const dw::Interval size = dw::interval(resampled, [](const dw::Chinchilla& law) {
     return dw::plan(law, dw::Budget{1e22, 1e12}.with_max_params(1e8)).run.params;
   });
-  CHECK((size.pinned && dw::to_string(size).find("limit") != std::string::npos));
+  CHECK(size.pinned);
+  CHECK(dw::to_string(size).find("limit") != std::string::npos);
   CHECK(!dw::interval(resampled, "alpha").pinned);
 }

@@ -26,14 +26,17 @@ TEST_CASE("files as people save them read like a clean one") {
        }) {
     CAPTURE(text);
     const support::Runs runs = read(text);
-    CHECK((runs.params == std::vector{1e6} && runs.unique_tokens == std::vector{2e9}));
-    CHECK((runs.tokens == std::vector{4e9} && runs.loss == std::vector{3.125}));
+    CHECK(runs.params == std::vector{1e6});
+    CHECK(runs.unique_tokens == std::vector{2e9});
+    CHECK(runs.tokens == std::vector{4e9});
+    CHECK(runs.loss == std::vector{3.125});
   }
 }
 
 TEST_CASE("a file without unique tokens is of single epochs") {
   const support::Runs runs = read("params,tokens,loss\n1e6,4e9,3\n");
-  CHECK((!runs.has_unique_tokens && runs.unique_tokens == std::vector{4e9}));
+  CHECK(!runs.has_unique_tokens);
+  CHECK(runs.unique_tokens == std::vector{4e9});
 }
 
 TEST_CASE("a file that cannot be read names the line and the cause") {

@@ -1,6 +1,8 @@
 // The report on plain runs: a safe plan, its forecast, and the pilots to run next.
 #pragma once
 
+#include <set>
+
 #include "../fit_pictures.hpp"
 #include "free_fits.hpp"
 #include "parts.hpp"
@@ -38,8 +40,12 @@ inline void show_basis(const dw::Calibration<>& known) {
 inline void show_pilots(const Request& request, const dw::Calibration<>& known, double flops) {
   const std::vector<dw::Run> pilots = dw::next_pilots(known, request.budget, flops, request.pilots);
   std::cout << "\nNext pilots, for " << dw::format_count(flops) << " FLOPs in all (--pilot-flops):\n";
-  for (const dw::Run& run : pilots)
-    std::cout << "  " << run << " of " << dw::format_count(run.unique_tokens) << " unique tokens\n";
+  std::set<std::string> listed;
+  for (const dw::Run& run : pilots) {
+    const std::string text =
+        dw::to_string(run) + " of " + dw::format_count(run.unique_tokens) + " unique tokens";
+    std::cout << "  " << text << (listed.insert(text).second ? "\n" : ", with another seed\n");
+  }
 }
 
 inline void show_free_fits(const Request& request, const support::Runs& runs,
