@@ -4,6 +4,7 @@
 #include "reports/share.hpp"
 #include "support/count.hpp"
 #include "support/report_errors.hpp"
+#include "support/runs.hpp"
 
 namespace {
 

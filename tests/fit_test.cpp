@@ -254,7 +254,8 @@ TEST_CASE("a definition gives back the same doubles") {
         "    {1.0000000000000001e-01, 2.0000000000000000e+00, 3.0000000000000000e+00,\n"
         "     5.0000000000000000e-01, 2.5000000000000000e-01},\n"
         "    3.3333333333333331e-01, datawall::no_decay};");
-  STATIC_CHECK((1.0000000000000001e-01 == 0.1 && 3.3333333333333331e-01 == 1. / 3));
+  STATIC_CHECK(1.0000000000000001e-01 == 0.1);
+  STATIC_CHECK(3.3333333333333331e-01 == 1. / 3);
   CHECK_REFUSED(dw::definition(base, "x; int y"), "identifier");
 }
 
