@@ -32,6 +32,17 @@ constexpr
 #endif
     dw::Plan safe = dw::safe_plan(dw::presets::recipes, budget);
 
+constexpr auto llama = dw::Transformer{}
+                           .with_layers(32)
+                           .with_width(4096)
+                           .with_heads(32)
+                           .with_kv_heads(8)
+                           .with_feed_forward(14336)
+                           .with_vocabulary(128256)
+                           .with_context(8192);
+static_assert(dw::count_params(llama) == 8'030'261'248);
+static_assert(dw::configure(paper, budget, llama, 512 * 8192).flops <= budget.flops);
+
 /// Against IEEE 754's encodings, since an old g++ works them out by arithmetic.
 template <class T, class Bits>
 constexpr bool encodes(T number, Bits bits) {
@@ -85,6 +96,8 @@ int main(int argc, char** /*argv*/) {
   const dw::Interval range = dw::forecast(dw::calibrate(std::vector<dw::Observation>{}), safe.run);
   expect(range.low < safe.loss, __LINE__);
   expect(range.high > safe.loss, __LINE__);
+  const std::vector<dw::Source> halves{{12.5e9}, {12.5e9}};
+  expect(is_near(dw::plan(paper, dw::Budget{}.with_flops(1e22), halves).loss, 2.22212927487, 1e-5), __LINE__);
   const std::string code = dw::definition(epoch_power, "law");
   expect(code.rfind("constexpr EpochPower<double> law{", 0) == 0, __LINE__);
   return failures == 0 ? 0 : 1;

@@ -83,6 +83,9 @@
 
 // A macro, because each call of a function counts against a compiler's limit on constant evaluation.
 #define DATAWALL_IS_CONSTANT() __builtin_is_constant_evaluated()
+#ifdef __NVCC__  // it would warn of that in every template that is constexpr for only some types
+#pragma nv_diag_suppress 3060
+#endif
 
 // Without an optimiser, inlining a kernel only makes a huge stack frame. Cling inlines nothing unasked.
 #if defined(__OPTIMIZE__) || defined(__CLING__)
