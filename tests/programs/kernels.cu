@@ -40,3 +40,7 @@ OPEN(bounded, LOSS(dw::presets::bounded_c4))
 OPEN(inverse, dw::tokens_for_effective(10e9, 20e9 * one).value_or(0))
 OPEN(plan, dw::plan(COPY(dw::presets::muennighoff), dw::Budget{1e22 * one, 25e9}).loss)
 OPEN(search, dw::plan(COPY(dw::presets::bounded_c4), dw::Budget{1e22 * one, 25e9}).loss)
+
+extern "C" __global__ void open_by_argument(dw::DecayLaw law, const dw::Run* runs, double* out) {
+  out[threadIdx.x] = dw::loss(law, runs[threadIdx.x]);
+}
