@@ -32,12 +32,20 @@ inline void fuzz_mix(Input& in) {
   const auto even = dw::unimax(sources, tokens);
   EXPECT(tokens == 0 || keeps_limits(best, sources));
   EXPECT(!best.over_cap && !even.over_cap && !dw::to_string(best).empty());
+  // A weight that only rounds to its bound frees a few tokens for the other sources.
+  double worth = 0;
+  bool is_bounded = false;
+  for (const dw::Source& source : sources) {
+    worth = std::max(worth, source.worth);
+    is_bounded = is_bounded || source.min_share > 0 || source.max_share < 1;
+  }
+  const double freed = is_bounded ? 1e-14 * tokens * worth : 0;
   for (const auto* mix : {&blended, &best, &even}) {
     oracle::Wide sum = 0;
     for (const double share : mix->tokens) sum += share;
     EXPECT(agree(tokens, sum, 1e-14) && is_number(mix->effective_tokens));
     EXPECT(!keeps_limits(*mix, sources) ||
-           mix->effective_tokens <= best.effective_tokens * (1 + 1e-9) + 1e-300);
+           mix->effective_tokens <= best.effective_tokens * (1 + 1e-9) + freed + 1e-300);
   }
 }
 
@@ -71,7 +79,7 @@ inline void fuzz_mix_plan(Input& in) {
   if (in.size(0, 3) > 0) return;
   const auto safe = dw::safe_plan(std::array{law}, b, sources, 0.01);
   check(safe);
-  EXPECT(safe.loss <= plan.loss + 0.01 + 1e-6);
+  EXPECT(safe.loss <= plan.loss + 0.01 + 1e-4);  // its precision in docs/mixes.md
 }
 
 }  // namespace fuzz
