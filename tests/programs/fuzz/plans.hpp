@@ -72,12 +72,15 @@ inline void fuzz_safe_plan(Input& in) {
   for (dw::BoundedLaw& law : laws) law = in.usual_law();
   const dw::Budget b = in.usual_budget();
   const double tolerance = in.ConsumeBool() ? in.within(1e-3, 0.1) : 0;
+  std::vector<dw::Plan> own;
+  for (const dw::BoundedLaw& law : laws) {
+    // Where the best run learns next to nothing, the cheapest is no run at all, which is refused.
+    if (own.emplace_back(dw::plan(law, b)).loss > law.E + law.M - 1) return;
+  }
   const dw::Plan safe = accepted([&] { return dw::safe_plan(laws, b, tolerance); });
   EXPECT(oracle::meets_limits(safe, b, b.flops));
-  std::vector<dw::Plan> own(laws.size());
   oracle::Wide highest = 0;
-  for (std::size_t i = 0; i < laws.size(); ++i)
-    own[i] = dw::plan(laws[i], b), highest = std::max(highest, exact_loss(laws[i], safe.run));
+  for (const dw::BoundedLaw& law : laws) highest = std::max(highest, exact_loss(law, safe.run));
   EXPECT(agree(safe.loss, highest, 1e-9));
   const auto regret = [&](const dw::Run& run) {
     oracle::Wide worst = -1;
