@@ -100,8 +100,8 @@ struct Hooks<OverfitLaw> : ByFormula<OverfitLaw> {
 };
 
 /// Past one epoch, the best size for given tokens has a closed form, which leaves a search over the repeats
-/// R. The loss has at most one minimum from R = 1/beta on. Below that it is scanned for every point where it
-/// turns upward.
+/// R. The loss has at most one minimum from R = 1/min(beta, alpha + kappa + delta) on. Below that it is
+/// scanned for every point where it turns upward.
 class RepeatSearch {
  public:
   constexpr RepeatSearch(const Hooks<OverfitLaw>& hooks, const Limits& limits, double product)
@@ -150,12 +150,13 @@ class RepeatSearch {
     if (params < wanted && affordable < allowed) growth = -tokens / (tokens + limits_.served());
     if (params < wanted && affordable >= allowed && allowed < limits_.most_params) growth = 1;
 
-    // Each effect is a change of loss per ln D, over that of the data term.
+    // Each effect is a change of loss per ln D, over that of the data term unless that is lost beside them.
     const double log_params = params == wanted ? log_wanted : ln(params);
-    const double log_unit = log_data_ - beta_ * ln(tokens);
-    const double harm = exp_of(lesser(log_harm + kappa * log_params - log_unit, 300));
-    const double from_size =
-        growth == 0 ? 0 : growth * (exp_of(log_model_ - alpha_ * log_params - log_unit) - kappa * harm);
+    const double log_hurt = log_harm + kappa * log_params;
+    const double log_gain = growth == 0 ? log_hurt : log_model_ - alpha_ * log_params;
+    const double log_unit = greater(log_data_ - beta_ * ln(tokens), greater(log_hurt, log_gain) - 300);
+    const double harm = exp_of(log_hurt - log_unit);
+    const double from_size = growth == 0 ? 0 : growth * (exp_of(log_gain - log_unit) - kappa * harm);
     const double cost = delta * harm * (1 + 1 / greater(repeats, DBL_EPSILON)) + greater(-from_size, 0);
     return {{params, tokens},
             ln(clamped((1 + greater(from_size, 0)) / greater(cost, 1e-100), 1e-300, 1e300))};
@@ -168,7 +169,7 @@ class RepeatSearch {
     const auto falling = [&](double log_repeats) { return at(tokens(log_repeats)).falling; };
     const double start = ln(first * (1 + 1e-12) / unique - 1);
     const double end = ln(greater(last * (1 - 1e-12) / unique - 1, 1e-13));
-    const double single_from = -ln(beta_);
+    const double single_from = -ln(lesser(beta_, alpha_ + hooks_.law.kappa + hooks_.law.delta));
     for (Probe before{start, falling(start)}; before.at < end;) {
       const double stride = before.at < single_from ? greater(0.5, -0.4 * before.at) : greater(4, before.at);
       const double next = lesser(before.at + stride, end);

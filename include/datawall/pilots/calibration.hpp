@@ -95,7 +95,7 @@ Interval forecast_of(const Calibration<Law>& known, const RunOf<Law>& run, doubl
       known.evidence.flops > 0 ? extrapolation(known.evidence, run) : Extrapolation{1, 1, 1, 1};
   const double distance = ln(greater(beyond.flops, beyond.params) * beyond.epochs);
   const double spread = std::hypot(std::sqrt(variance), scatter(known, run), known.noise * distance / 2);
-  const double factor = exp_of(spread * deviations);
+  const double factor = exp_of(lesser(spread * deviations, 200));
   return {estimate / factor, estimate, estimate * factor, estimate * spread};
 }
 
