@@ -38,7 +38,15 @@ struct Trial {
 struct Shapes {
   Transformer family;
   Limits limits;
-  double flops, tokens_per_step;
+  double flops, tokens_per_step, own_layer;
+
+  // nvcc's constant evaluation fails if a member's default initialiser reads another member.
+  constexpr Shapes(const Transformer& model, const Limits& allowed, double budget, double step)
+      : family(model),
+        limits(allowed),
+        flops(budget),
+        tokens_per_step(step),
+        own_layer(counts_of(model).for_laws.layer) {}
 
   /// The widest shape that has `low` to `high` parameters and can be trained for at most `most_flops`.
   constexpr Trial widest(double low, double high, double most_flops) const {
@@ -83,8 +91,6 @@ struct Shapes {
     }
     return trial.most_steps = 0, trial;
   }
-
-  double own_layer = counts_of(family).for_laws.layer;
 };
 
 DATAWALL_END_DETAIL

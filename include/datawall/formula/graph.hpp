@@ -1,6 +1,7 @@
 // The number that records a formula with its constants left open, and its derivatives in them, for a fit.
 #pragma once
 
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -76,10 +77,10 @@ class Graph {
     using O = Operation;
     const Node x = nodes[a];
     if (x.operation != O::multiply || b == one) return apply(O::multiply, a, b);
-    for (const auto& [kept, moved] : {std::pair{x.a, x.b}, std::pair{x.b, x.a}}) {
+    for (const auto& [kept, moved] : std::array{std::pair{x.a, x.b}, std::pair{x.b, x.a}}) {
       if (nodes[b].varies == 0 && nodes[moved].varies != (by_run | by_constants))
         return apply(O::multiply, kept, apply(O::multiply, moved, b));
-      for (const auto& [first, second] : {std::pair{moved, b}, std::pair{b, moved}}) {
+      for (const auto& [first, second] : std::array{std::pair{moved, b}, std::pair{b, moved}}) {
         const std::size_t made = place_of({O::multiply, first, second, zero, 0, 0, false});
         if (made < nodes.size()) return product(kept, made);
       }
