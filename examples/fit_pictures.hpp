@@ -251,10 +251,10 @@ inline std::vector<std::string> diverged_notes(const std::vector<std::size_t>& o
   std::vector<std::string> notes;
   for (const std::size_t i : outliers) {
     if (notes.size() == most_named) {
-      notes.push_back(std::to_string(outliers.size() - most_named) + " more in red diverged too.");
+      notes.push_back(std::to_string(outliers.size() - most_named) + " more in red were set aside too.");
       break;
     }
-    notes.push_back("Red " + std::to_string(notes.size() + 1) + ", set aside as diverged with loss " +
+    notes.push_back("Red " + std::to_string(notes.size() + 1) + ", set aside with loss " +
                     dw::format_count(measured.runs[i].loss) + ": " +
                     (measured.names.empty() ? dw::to_string(measured.runs[i].run) : measured.names[i]));
   }

@@ -70,6 +70,30 @@ TEST_CASE("a ladder at one ratio leaves the ratio to the presets, and free fits 
   CHECK(!dw::fit_chinchilla(measured(dw::presets::besiroglu, sweep(), random)).one_ratio);
 }
 
+TEST_CASE("doubt about harm does not lower a forecast") {
+  testing::Random random(4);
+  const auto known = dw::calibrate(measured(dw::presets::besiroglu, ladder(), random));
+  for (const double epochs : {16, 64, 256}) {
+    const dw::Run run{3e9, 1e9, epochs * 1e9};  // repeats can do no better than fresh tokens
+    CHECK(dw::forecast(known, run).low > dw::forecast(known, run.with_unique_tokens(dw::unlimited)).low);
+  }
+}
+
+TEST_CASE("a loss that is too low to be real is set aside") {
+  testing::Random random(5);
+  for (const auto& design : {sweep(4e9, 16e9), ladder()}) {
+    for (std::size_t i = 0; i < design.size(); ++i) {
+      CAPTURE(design.size(), i);
+      Observations runs = measured(lovelace_c4, design, random);
+      runs[i].loss = i % 2 == 0 ? 0.001 : 0.4;
+      const auto known = dw::calibrate(runs);
+      CHECK(known.outliers == Indices{i});
+      runs.erase(runs.begin() + static_cast<std::ptrdiff_t>(i));
+      CHECK(dw::definition(known.law) == dw::definition(dw::calibrate(runs).law));
+    }
+  }
+}
+
 TEST_CASE("a diverged run is set aside, wherever it is") {
   testing::Random random(3);
   constexpr dw::Budget budget{1e22, 25e9};

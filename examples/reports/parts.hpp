@@ -36,8 +36,10 @@ std::string notes_on(const support::Runs& runs, const dw::Calibration<Law>& know
     using Run = std::conditional_t<std::is_same_v<Law, dw::ShareLaw>, dw::ShareRun, dw::Run>;
     Run run{runs.params[i], runs.unique_tokens[i], runs.tokens[i]};
     if constexpr (std::is_same_v<Run, dw::ShareRun>) run.share = runs.share[i];
-    notes += "Set aside as diverged: " + runs.labels[i] + ", with loss " + nats(runs.loss[i]) +
-             " where the other runs suggest " + nats(dw::loss(known.law, run)) + ".\n";
+    const double expected = dw::loss(known.law, run);
+    notes += (runs.loss[i] > expected ? "Set aside as diverged: " : "Set aside as too low to be real: ") +
+             runs.labels[i] + ", with loss " + nats(runs.loss[i]) + " where the other runs suggest " +
+             nats(expected) + ".\n";
   }
   if (!known.converged)
     throw std::runtime_error(notes + "the fit to these runs did not converge, so there is no plan");

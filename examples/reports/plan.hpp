@@ -9,6 +9,19 @@
 
 namespace reports {
 
+/// A measured run needs no forecast, so one that the budget allows and that beat the plan's is worth knowing.
+inline void show_better_run(const dw::Calibration<>& known, const dw::Budget& budget, const dw::Plan& plan) {
+  dw::Observation best{{}, plan.loss - dw::default_tolerance};
+  for (const dw::Observation& row : known.runs) {
+    if (row.loss < best.loss && dw::training_flops(row.run) <= budget.flops &&
+        std::min(row.run.unique_tokens, row.run.tokens) <= budget.unique_tokens)
+      best = row;
+  }
+  if (best.run.params > 0)
+    std::cout << "One of your runs fits this budget and measured less, " << nats(best.loss) << ": "
+              << best.run << ".\n";
+}
+
 inline void show_plan(const dw::Calibration<>& known, const dw::Budget& budget, const dw::Plan& plan) {
   std::cout << "\nTrain " << plan.run << ".\n";
   show_forecast(dw::forecast(known, plan.run));
@@ -21,6 +34,7 @@ inline void show_plan(const dw::Calibration<>& known, const dw::Budget& budget, 
               << " epochs: more would be a guess.\n";
   if (plan.run.tokens < 1.01 * plan.run.params)
     std::cout << "It is held at one token a parameter: do not trust the law here.\n";
+  show_better_run(known, budget, plan);
   show_misses(known.noise);
 }
 

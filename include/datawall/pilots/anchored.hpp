@@ -20,19 +20,20 @@ class Anchored {
     }
   }
 
-  /// Whether each run is well above a fit that is too stiff to bend to it. A mix with none of its source is
-  /// expected to be.
+  /// Whether each run is well above, or far below, a fit that is too stiff to bend to it. A mix with none of
+  /// its source is expected to be.
   std::vector<bool> suspects(const std::vector<Row>& rows) {
     if (rows.size() < 2) return std::vector<bool>(rows.size());
     Sample<size> few(model_, rows, stride_for(rows.size()));
     for (double& weight : few.weights) weight *= 0.3 / few.runs;
     const Found found = likeliest(few, rows, 1e-4);
     const Law stiff = law_at(found.point, found.unit);
-    std::vector<bool> high;
-    high.reserve(rows.size());
+    std::vector<bool> odd;
+    odd.reserve(rows.size());
     for (const Row& row : rows)
-      high.push_back(tokens_drawn(run_of(row)) > 0 && row.loss > 1.1 * loss(stiff, run_of(row)));
-    return std::count(high.begin(), high.end(), false) > 0 ? high : std::vector<bool>(rows.size());
+      odd.push_back(tokens_drawn(run_of(row)) > 0 &&
+                    !is_within(row.loss / loss(stiff, run_of(row)), 0.5, 1.1));
+    return std::count(odd.begin(), odd.end(), false) > 0 ? odd : std::vector<bool>(rows.size());
   }
 
   /// From sorted rows, all of which are trusted.
@@ -174,7 +175,8 @@ class Anchored {
 };
 
 /// A suspect has diverged if it is far above the forecast from the runs that are not suspect. That forecast
-/// is wide where repetition may harm, so a run that really overfits is kept.
+/// is wide where repetition may harm, so a run that really overfits is kept. One far below it was recorded
+/// wrongly.
 template <class Law, class Row>
 Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
   require(!anchors.empty(), "a calibration needs at least one anchor");
@@ -194,7 +196,8 @@ Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (!aside[i]) continue;
       const Interval expected = forecast_of(known, run_of(rows[i]), 5);
-      aside[i] = rows[i].loss > greater(expected.high, 1.15 * expected.estimate);
+      aside[i] = !is_within(rows[i].loss, lesser(expected.low, expected.estimate / 2),
+                            greater(expected.high, 1.15 * expected.estimate));
     }
     if (aside == before) break;
     known = anchored.fitted(rows_with(false));

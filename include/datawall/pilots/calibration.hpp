@@ -77,26 +77,42 @@ void check_calibrated(const Calibration<Law>& known) {
   require(!known.laws.empty(), "this Calibration is empty: get one from calibrate");
 }
 
+/// Of the logarithm of `loss_under(law)`, over the plausible laws. A pair's middle is where its anchor leads.
+/// Its ends are half a step to each side, so their gap is a whole one.
+template <class Law, class LossUnder>
+double deviation_among(const Calibration<Law>& known, LossUnder loss_under) {
+  const double estimate = loss_under(known.law);
+  const std::size_t pairs = (known.laws.size() - 1) / 2;
+  double variance = 0;
+  for (std::size_t k = 0; k < pairs; ++k) {
+    const double a = ln(loss_under(known.laws[2 * k + 1]) / estimate);
+    const double b = ln(loss_under(known.laws[2 * k + 2]) / estimate);
+    variance += ((a + b) * (a + b) / 4 + (a - b) * (a - b)) / static_cast<double>(pairs);
+  }
+  return std::sqrt(variance);
+}
+
 /// `deviations` to each side, in ln(loss). The form's error grows by half the noise for each factor of e
 /// beyond the runs.
 template <class Law>
 Interval forecast_of(const Calibration<Law>& known, const RunOf<Law>& run, double deviations) {
-  const double estimate = loss(known.law, run);
-  // A pair's middle is where its anchor leads. Its ends are half a step to each side, so their gap is a whole
-  // one.
-  const std::size_t pairs = (known.laws.size() - 1) / 2;
-  double variance = 0;
-  for (std::size_t k = 0; k < pairs; ++k) {
-    const double a = ln(loss(known.laws[2 * k + 1], run) / estimate);
-    const double b = ln(loss(known.laws[2 * k + 2], run) / estimate);
-    variance += ((a + b) * (a + b) / 4 + (a - b) * (a - b)) / static_cast<double>(pairs);
-  }
+  const auto whole = [&](const Law& law) { return loss(law, run); };
   const Extrapolation beyond =
       known.evidence.flops > 0 ? extrapolation(known.evidence, run) : Extrapolation{1, 1, 1, 1};
   const double distance = ln(greater(beyond.flops, beyond.params) * beyond.epochs);
-  const double spread = std::hypot(std::sqrt(variance), scatter(known, run), known.noise * distance / 2);
-  const double factor = exp_of(lesser(spread * deviations, 200));
-  return {estimate / factor, estimate, estimate * factor, estimate * spread};
+  const double of_form = known.noise * distance / 2;
+  const auto factor = [&](double spread) { return exp_of(lesser(spread * deviations, 200)); };
+  const double estimate = whole(known.law);
+  const double spread = std::hypot(deviation_among(known, whole), scatter(known, run), of_form);
+  double low = estimate / factor(spread);
+  if constexpr (Hooks<Law>::has_harm) {  // doubt about harm cannot take a loss below that without any
+    const auto harmless = [&](const Law& law) {
+      return greater(loss(law, run) - overfitting(law, run), 1e-9 * estimate);
+    };
+    low = greater(low, harmless(known.law) /
+                           factor(std::hypot(deviation_among(known, harmless), known.noise, of_form)));
+  }
+  return {low, estimate, estimate * factor(spread), estimate * spread};
 }
 
 DATAWALL_END_DETAIL

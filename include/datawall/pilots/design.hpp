@@ -93,8 +93,8 @@ class Design {
       if (params < 1e7 && doublings > 3) break;
       for (const double wanted : {1, 2, 4, 8, 16, 32, 64}) {
         const double epochs = lesser(wanted, budget_.max_epochs);
-        const double tokens = epochs * rounded(lesser(flops / 6 / params / epochs, budget_.unique_tokens));
-        const Run run{params, tokens / greater(epochs, 1), tokens};
+        const double corpus = rounded(lesser(flops / 6 / params / epochs, budget_.unique_tokens));
+        const Run run{params, corpus * lesser(epochs, 1), corpus * epochs};
         if (wanted > 1 && params > 10 * run.unique_tokens) break;  // too far from any run worth planning
         pilots.push_back({run, prior_.slopes(known_.law, run), scatter(known_, run)});
       }
