@@ -20,7 +20,7 @@ DATAWALL_BEGIN_DETAIL
 /// Returns use(law). For a range, the law is their worst regret against what
 /// `baseline` gives each, which is 1 where none has any.
 template <class Laws, class Baseline, class Use>
-constexpr auto against(const Laws& laws, Baseline baseline, Use use) {
+constexpr auto against(const Laws& laws, [[maybe_unused]] Baseline baseline, Use use) {
   if constexpr (is_range<Laws>) {
     require(std::size(laws) > 0, "a plan needs at least one law");
     auto losses = one_each<double>(laws);
