@@ -107,7 +107,7 @@ struct Huber {
 /// was negative.
 struct GraphSweep {
   using Element = double;
-  static constexpr std::size_t most_per_round = 128;
+  static constexpr std::size_t most_per_round = 256;
   const Instruction *first, *end;
   std::size_t count;
   const Huber* huber;  ///< or null

@@ -85,12 +85,19 @@ using Block = Lanes<double>;
 inline constexpr std::size_t block_size = doubles_per_block;
 DATAWALL_KERNEL Block load_block(const double* from) { return Block::load(from); }
 DATAWALL_KERNEL void store_block(double* to, const Block& x) { x.store(to); }
+template <std::size_t bytes, class V>
+DATAWALL_KERNEL double sum_by_halves(V x) {
+  if constexpr (bytes == 16) {
+    return x[0] + x[1];
+  } else {
+    typename VectorOf<double, bytes / 2>::Aligned halves[2];
+    __builtin_memcpy(halves, &x, bytes);
+    return sum_by_halves<bytes / 2>(halves[0] + halves[1]);
+  }
+}
 template <std::size_t... k>
 DATAWALL_KERNEL double sum_of(const Lanes<double, std::index_sequence<k...>>& x) {
-  const Doubles folded = (x.v[k] + ...);
-  double sum = 0;
-  for (std::size_t lane = 0; lane < Block::width; ++lane) sum += folded[lane];
-  return sum;
+  return sum_by_halves<vector_bytes>((x.v[k] + ...));
 }
 
 inline constexpr bool waits_on_latency = false;
