@@ -9,8 +9,10 @@
 
 int main(int argc, char** argv) {
   return support::report_errors([&] {
-    if (argc != 2) throw std::invalid_argument("usage: score_runs RUNS.csv");
-    const support::Runs runs = support::read_runs(argv[1]);
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    const support::Columns columns = support::take_column_options(arguments);
+    if (arguments.size() != 1) throw std::invalid_argument("usage: score_runs RUNS.csv [--column loss=NAME]");
+    const support::Runs runs = support::read_runs(arguments[0], columns);
     std::cerr << runs.notes;
     std::vector<datawall::Run> trained;
     for (const datawall::Observation& row : runs.observations()) trained.push_back(row.run);
