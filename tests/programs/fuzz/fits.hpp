@@ -75,7 +75,10 @@ inline void fuzz_calibration(Input& in) {
   EXPECT(known.noise > 0 && is_number(known.noise));
   for (const double share : {known.basis.scaling, known.basis.ratio, known.basis.repetition})
     EXPECT(share >= 0 && share <= 1);
-  for (const std::size_t i : known.outliers) EXPECT(runs.at(i).loss > dw::loss(known.law, runs[i].run));
+  for (const std::size_t i : known.outliers) {
+    const double expected = dw::loss(known.law, runs.at(i).run);
+    EXPECT(runs[i].loss > expected || runs[i].loss < expected / 2);  // diverged, or too low to be real
+  }
   const std::size_t next = in.size(0, 3);
   if (next < 2) return check_forecast(in, known);
   if (next == 2) return check_pilots(in, known);
