@@ -76,10 +76,13 @@ double lowest_loss(const Law& law, const datawall::Budget& budget) {
 template <class Limits>
 bool meets_limits(const datawall::Plan& plan, const Limits& limits, double flops) {
   const datawall::Run& run = plan.run;
+  // Where the smallest model needs just the tokens that the epochs allow, no double may meet both limits.
+  const Wide needed = Wide{limits.min_tokens_per_param} * limits.min_params;
+  const bool limits_touch = std::abs(needed / limits.max_epochs / limits.unique_tokens - 1) < 2e-15;
   return run.params >= limits.min_params && run.params <= limits.max_params &&
          (limits.unique_tokens >= datawall::unlimited ||
           run.tokens / limits.unique_tokens <= limits.max_epochs) &&
-         run.tokens >= limits.min_tokens_per_param * run.params &&
+         run.tokens * (limits_touch ? 1 + 2e-15 : 1) >= limits.min_tokens_per_param * run.params &&
          6 * run.params * run.tokens + 2 * run.params * limits.inference_tokens <= flops;
 }
 

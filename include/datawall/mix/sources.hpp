@@ -113,7 +113,7 @@ constexpr double snapped(double x, double limit) {
 template <class Sources, class Values>
 constexpr Mix<Values> mix_of(const Sources& sources, const Exposure<Values>& phase,
                              const Exposure<Values>& before, double decay = default_decay) {
-  Mix<Values> mix;
+  Mix<Values> mix{};  // an implicit constructor would be shared between files of different -march
   for (Values* values : {&mix.tokens, &mix.weights, &mix.epochs, &mix.effective, &mix.marginal_value,
                          &mix.epochs_over_cap, &mix.phase_weights})
     *values = phase.tokens;
