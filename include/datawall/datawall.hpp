@@ -4,7 +4,6 @@
 #include "batch.hpp"
 #include "cling.hpp"
 #include "configure.hpp"
-#include "evidence.hpp"
 #include "fit.hpp"
 #include "law.hpp"
 #include "mix.hpp"

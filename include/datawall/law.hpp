@@ -3,12 +3,9 @@
 // Parameters, tokens, A and B must be from 1e-50 to 1e50, and exponents from 1e-6 to 100.
 #pragma once
 
-#include "laws/bounded.hpp"
-#include "laws/chinchilla.hpp"
-#include "laws/decay.hpp"
-#include "laws/overfit.hpp"
+#include "core/evidence.hpp"
 #include "repetition.hpp"
-#include "solve/plans.hpp"
+#include "solve/floor.hpp"  // for loss_floor
 
 DATAWALL_BEGIN_DETAIL
 
@@ -22,25 +19,36 @@ DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN
 
-/// The loss of a run under any law. docs/speed.md has the error bounds.
-template <class Law, class T = double>
-DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<T> loss(const Law& law, const BasicRun<T>& run) {
-  using R = detail::Real<T>;
-  return detail::loss_of(law, detail::as_real<R>(run.params), detail::as_real<R>(run.unique_tokens),
-                         detail::as_real<R>(run.tokens));
+/// L = E + A/N^alpha + B/D^beta, as in laws/chinchilla.hpp. Pass effective_tokens(...) as `tokens` to count
+/// repeats at their worth.
+template <class N, class D>
+DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<N, D> chinchilla_loss(const Chinchilla& law,
+                                                                                N params, D tokens) {
+  using R = detail::Real<N, D>;
+  return detail::loss_of(law, detail::as_real<R>(params), R{1}, detail::as_real<R>(tokens));
 }
 
-/// The lowest loss that runs on this corpus reach or tend to, with unlimited parameters and epochs.
-template <class Law, class U>
-DATAWALL_NODISCARD constexpr detail::Real<U> loss_floor(const Law& law, U unique) {
+/// N': the parameters that count. Those beyond U_N, the size that the run's unique tokens support, lose their
+/// worth along the curve of D'. laws/decay.hpp has the formula.
+template <class T = double>
+DATAWALL_NODISCARD constexpr detail::Real<T> effective_params(const DecayLaw& law, const BasicRun<T>& run) {
   const auto hooks = detail::checked_law(law);
-  const double corpus = detail::checked_corpus(detail::widened(unique));
-  if constexpr (decltype(hooks)::has_floor) {
-    return detail::narrowed<detail::Real<U>>(hooks.floor(corpus));
+  const Run valid = detail::checked(run);
+  const double seen = detail::lesser(valid.unique_tokens, valid.tokens);
+  hooks.check_seen(seen, detail::no_index);
+  return detail::narrowed<detail::Real<T>>(
+      detail::lesser(hooks.useful_params(valid.params, seen), valid.params));
+}
+
+/// The loss of a run under any law, or the highest under several. docs/speed.md has the error bounds.
+template <class Laws, class T = double>
+DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<T> loss(const Laws& laws, const BasicRun<T>& run) {
+  using R = detail::Real<T>;
+  if constexpr (detail::are_laws<Laws>) {
+    return static_cast<R>(detail::highest(laws, [&](const auto& law) { return loss(law, run); }));
   } else {
-    const detail::Limits none{corpus, detail::most_count, detail::least_count, detail::most_count, 0, 0};
-    return detail::narrowed<detail::Real<U>>(
-        detail::checked_loss(detail::best_plan(hooks, none, detail::any_budget).loss));
+    return detail::loss_of(laws, detail::as_real<R>(run.params), detail::as_real<R>(run.unique_tokens),
+                           detail::as_real<R>(run.tokens));
   }
 }
 

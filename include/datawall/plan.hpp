@@ -1,8 +1,8 @@
 // The best run for a budget or a target, under any law. All of it is constexpr.
 #pragma once
 
-#include "advice.hpp"
-#include "near_best.hpp"
+#include "plan/advice.hpp"
+#include "plan/near_best.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
@@ -18,8 +18,10 @@ constexpr Plan checked_best_plan(const Hooks<Law>& hooks, const Budget& budget) 
 /// The best run with every token new: under the law's Chinchilla part, if it has one.
 template <class Law>
 constexpr Run fresh_run(const Hooks<Law>& hooks, const Budget& budget) {
-  if constexpr (Hooks<Law>::has_solver) {
-    return checked_best_plan(hooks.fresh(), budget.with_unique_tokens(unlimited)).run;
+  if constexpr (has_solver<Law>) {
+    return checked_best_plan(Hooks<Chinchilla>(chinchilla_in(hooks.law)),
+                             budget.with_unique_tokens(unlimited))
+        .run;
   } else {
     return checked_best_plan(hooks, budget.with_unique_tokens(unlimited)).run;
   }
@@ -28,8 +30,8 @@ constexpr Run fresh_run(const Hooks<Law>& hooks, const Budget& budget) {
 /// The size of the best fresh run that has these tokens.
 template <class Law>
 DATAWALL_INLINE constexpr double paired_params(const Hooks<Law>& hooks, double tokens) {
-  if constexpr (Hooks<Law>::has_solver) {
-    return support_of(hooks.fresh().law).at(tokens);
+  if constexpr (has_solver<Law>) {
+    return support_of(chinchilla_in(hooks.law)).at(tokens);
   } else {
     Run run{};
     const auto missing = [&](double log_flops) {
@@ -124,7 +126,8 @@ DATAWALL_NODISCARD constexpr std::optional<double> unique_tokens_needed(const La
     if (reached <= target) found = detail::lesser(found, unique);
     return -detail::shortfall(reached, target, fresh.loss, detail::slack_of(hooks));
   };
-  detail::first_reaching(spare, 0, detail::ln(enough / least) + 1e-9, 2, hooks.has_solver ? 1e-13 : 1e-8);
+  detail::first_reaching(spare, 0, detail::ln(enough / least) + 1e-9, 2,
+                         detail::has_solver<Law> ? 1e-13 : 1e-8);
   return detail::some(detail::greater(found, least));
 }
 

@@ -2,8 +2,7 @@
 // tokeniser: losses compare within a preset only.
 #pragma once
 
-#include "evidence.hpp"
-#include "laws/share.hpp"
+#include "law.hpp"
 
 namespace datawall::presets {
 
@@ -75,11 +74,11 @@ constexpr Evidence evidence_behind(const Law& law) {
   using namespace presets;
   const auto is = [&](const auto&... any) { return (is_preset(law, any) || ...); };
   if (is(bounded_c4, muennighoff, muennighoff_data_only, lovelace_c4))
-    return {8.67e9, 1.78e11, 8.8e10, is(lovelace_c4) ? 60.67 : 9000, 9.26e21};
-  if (is(hoffmann, hoffmann_rounded, besiroglu)) return {1.618e10, 3.178e11, 0, 1, 1.296e22};
-  if (is(bounded_dolma)) return {6e8, 6.08e10, 6.08e10, 128, 1.728e20};
-  if (is(share_wikipedia)) return {1.24e8, 1.169e8, 1.169e8, 13, 2.783e18};
-  if (is(share_code)) return {3.012e8, 1.903e8, 1.903e8, 15.83, 5.445e18};
+    return {8.67e9, 1.78e11, 8.8e10, is(lovelace_c4) ? 60.67 : 9000, 9.26e21, 7.099e6, 1e8};
+  if (is(hoffmann, hoffmann_rounded, besiroglu)) return {1.618e10, 3.178e11, 0, 1, 1.296e22, 5.733e7, 0};
+  if (is(bounded_dolma)) return {6e8, 6.08e10, 6.08e10, 128, 1.728e20, 1.4e7, 1.4e7};
+  if (is(share_wikipedia)) return {1.24e8, 1.169e8, 1.169e8, 13, 2.783e18, 1.24e8, 7.281e6};
+  if (is(share_code)) return {3.012e8, 1.903e8, 1.903e8, 15.83, 5.445e18, 1.659e7, 1.049e7};
   return {};
 }
 
@@ -97,9 +96,13 @@ DATAWALL_NODISCARD constexpr Evidence preset_evidence(const Law& law) {
   return evidence;
 }
 
-template <class Law, std::enable_if_t<detail::is_law<Law>, int> = 0>
-DATAWALL_NODISCARD constexpr Extrapolation extrapolation(const Law& preset, const Run& run) {
-  return extrapolation(preset_evidence(preset), run);
+/// For a preset, or the highest factors over a range of them.
+template <class Laws, std::enable_if_t<detail::is_law<Laws> || detail::is_range<Laws>, int> = 0>
+DATAWALL_NODISCARD constexpr Extrapolation extrapolation(const Laws& presets, const Run& run) {
+  Extrapolation most{};
+  for (const auto& law : detail::checked_laws(presets))
+    most = detail::joined(most, extrapolation(preset_evidence(law), run));
+  return most;
 }
 
 DATAWALL_END

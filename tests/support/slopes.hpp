@@ -1,7 +1,7 @@
 // next_flop against central differences of an oracle's loss.
 #pragma once
 
-#include <datawall/advice.hpp>
+#include <datawall/plan.hpp>
 
 #include "checks.hpp"
 #include "oracle.hpp"

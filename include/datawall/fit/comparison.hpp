@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "../near_best.hpp"
+#include "../plan/near_best.hpp"
 #include "problem.hpp"
 
 namespace datawall {

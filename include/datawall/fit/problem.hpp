@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "../core/ranges.hpp"
-#include "../evidence.hpp"
+#include "../law.hpp"
 
 namespace datawall {
 

@@ -37,8 +37,6 @@ struct Side {
 /// Everything from the formula alone. Each flag names the members that a law's own Hooks may add.
 template <class Law>
 struct ByFormula {
-  static constexpr bool has_solver = false;   ///< best_run, and `fresh`: the Hooks of its part for new tokens
-  static constexpr bool has_balance = false;  ///< balance
   static constexpr bool has_floor = false;    ///< floor
   static constexpr bool has_harm = false;     ///< harm
   static constexpr bool has_sides = false;    ///< row_side and column_side
@@ -73,15 +71,19 @@ struct Hooks : ByFormula<Law> {
 
 /// Checks a law and prepares its constants. At run time the arithmetic comes before the first branch, so a
 /// compiler can take it out of the caller's loop.
-template <class Given, class Law = LawOf<Given>>
-DATAWALL_INLINE constexpr Hooks<Law> checked_law(const Given& given) {
-  const Law& law = as_law(given);
+template <class Law>
+DATAWALL_INLINE constexpr Hooks<Law> checked_hooks(const Law& law) {
   Rules rules{DATAWALL_IS_CONSTANT()};
   Hooks<Law>::check(law, rules);
   const Hooks<Law> hooks(law);
   Rules refusing{true};
   if (!DATAWALL_LIKELY(rules.hold)) Hooks<Law>::check(law, refusing);
   return hooks;
+}
+
+template <class Given>
+DATAWALL_INLINE constexpr Hooks<LawOf<Given>> checked_law(const Given& given) {
+  return checked_hooks<LawOf<Given>>(as_law(given));
 }
 
 /// One checked loss.

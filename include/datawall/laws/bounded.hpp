@@ -2,7 +2,7 @@
 // docs/laws.md says how the form was chosen.
 #pragma once
 
-#include "../formula/hooks.hpp"
+#include "../formula/language.hpp"
 
 namespace datawall {
 
@@ -44,51 +44,3 @@ struct BasicBoundedLaw {
 using BoundedLaw = BasicBoundedLaw<>;
 
 }  // namespace datawall
-
-DATAWALL_BEGIN_DETAIL
-
-template <>
-struct Hooks<BoundedLaw> : ByFormula<BoundedLaw> {
-  static constexpr bool has_harm = true;
-  static constexpr int starts = 64;
-  static constexpr const char* name = "datawall::BoundedLaw";
-  /// For a calibration: how far the logarithm of each constant may be from its anchor.
-  static constexpr double widths[] = {0.1, 0.2, 0.4, 0.4, 0.15, 1, 0.7, 0.7, 1, 0.1, 0.25};
-
-  DATAWALL_INLINE constexpr explicit Hooks(const BoundedLaw& given) : ByFormula{given} {}
-
-  static DATAWALL_INLINE constexpr void check(const BoundedLaw& given, Rules& rules) {
-    const auto coefficient = [&](const char* subject, double value) DATAWALL_INLINED {
-      rules.require(is_zero_or_count(value), " must be finite and 0 or more (at most 1e50), not {}", value,
-                    subject);
-    };
-    coefficient("E", given.E), coefficient("A", given.A);
-    coefficient("oversize", given.oversize), coefficient("harm", given.harm);
-    rules.require(is_count(given.B), "B must be finite and above 0, not {}", given.B);
-    rules.require(is_count(given.M), "M must be finite and above 0, not {}", given.M);
-    rules.require(is_count(given.slow_start), "slow_start must be finite and above 0, not {}",
-                  given.slow_start);
-    rules.require(is_count(given.data_decay), "data_decay must be finite and above 0, not {}",
-                  given.data_decay);
-    rules.require(is_within(given.alpha, 1e-6, 2), "alpha must be above 0 and at most 2, not {}",
-                  given.alpha);
-    rules.require(is_within(given.gamma, 0, 2), "gamma must be from 0 to 2, not {}", given.gamma);
-    rules.require(is_within(given.kappa, 1e-6, 100), "kappa must be finite and above 0 (1e-6 to 100), not {}",
-                  given.kappa);
-  }
-
-  /// One more anchor for a calibration. The form's harm levels off, so every other plausible law may favour a
-  /// small model for a thousand epochs. In this one harm comes later and grows further.
-  static constexpr BoundedLaw wary(BoundedLaw anchor) {
-    anchor.data_decay *= 20, anchor.harm *= 20;
-    return anchor;
-  }
-
-  constexpr double harm(double params, double unique, double tokens) const {
-    Hooks harmless = *this;
-    harmless.law.harm = 0;
-    return greater(loss(params, unique, tokens) - harmless.loss(params, unique, tokens), 0);
-  }
-};
-
-DATAWALL_END_DETAIL

@@ -1,8 +1,8 @@
 // What each law makes of several sources' tokens taken together, before any harm.
 #pragma once
 
-#include "bounded.hpp"
-#include "decay.hpp"
+#include "../hooks/own.hpp"
+#include "../hooks/published.hpp"
 
 DATAWALL_BEGIN_DETAIL
 

@@ -2,8 +2,7 @@
 // docs/shares.md says how the form was chosen.
 #pragma once
 
-#include "../core/share_run.hpp"
-#include "../formula/hooks.hpp"
+#include "../formula/language.hpp"
 
 namespace datawall {
 
@@ -41,29 +40,3 @@ struct BasicShareLaw {
 using ShareLaw = BasicShareLaw<>;
 
 }  // namespace datawall
-
-DATAWALL_BEGIN_DETAIL
-
-template <>
-struct Hooks<ShareLaw> : ByFormula<ShareLaw> {
-  using Row = ShareObservation;
-  /// For a calibration: how far the logarithm of each constant may be from its anchor.
-  static constexpr double widths[] = {0.5, 0.7, 0.7, 0.2, 1.5, 1, 1, 0.2, 1.5, 0.5};
-
-  DATAWALL_INLINE constexpr explicit Hooks(const ShareLaw& given) : ByFormula{given} {}
-
-  static DATAWALL_INLINE constexpr void check(const ShareLaw& given, Rules& rules) {
-    for (const Listed& constant : constants_of(given)) {
-      rules.require(is_zero_or_count(constant.value), " must be finite and 0 or more (at most 1e50), not {}",
-                    constant.value, constant.name);
-    }
-    rules.require(is_count(given.data_decay), "data_decay must be finite and above 0, not {}",
-                  given.data_decay);
-  }
-
-  constexpr double loss(double params, double unique, double tokens, double share) const {
-    return law.loss<Value>(params, unique, tokens, share).value;
-  }
-};
-
-DATAWALL_END_DETAIL

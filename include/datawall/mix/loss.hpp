@@ -24,7 +24,7 @@ constexpr double least_decay(const Laws& laws) {
 /// What the law charges for a source's repeats, beyond their decay, if the model saw that source alone.
 template <class Law, class X>
 constexpr double harm_to(const Law& law, X params, double unique, double tokens) {
-  if (Hooks<Law>::has_balance || tokens <= unique) return 0;
+  if (has_balance<Law> || tokens <= unique) return 0;
   const Pool alone{unique, X::effective(unique, tokens, decay_under(law)).value, tokens};
   return X(law.loss(params, X(unique), X(tokens))).value - pooled(law, alone).loss(params);
 }
@@ -49,19 +49,6 @@ constexpr Totals totals_of(const Law& law, X params, const Sources& sources, con
     sum.harm += tokens / total * harm_to(law, params, source.unique_tokens, tokens);
   }
   return sum;
-}
-
-/// One law or a range of them, checked.
-template <class Laws>
-constexpr auto checked_laws(const Laws& laws) {
-  if constexpr (is_range<Laws>) {
-    require(std::size(laws) > 0, "a mix needs at least one law");
-    auto each = one_each<LawOf<std::decay_t<decltype(*std::data(laws))>>>(laws);
-    for (std::size_t i = 0; i < each.size(); ++i) each[i] = checked_law(std::data(laws)[i]).law;
-    return each;
-  } else {
-    return std::array<LawOf<Laws>, 1>{checked_law(laws).law};
-  }
 }
 
 DATAWALL_END_DETAIL

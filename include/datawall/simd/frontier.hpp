@@ -13,13 +13,13 @@ void plan_chunk(const Hooks<Law>& hooks, const Limits& limits, const double* flo
   double params[chunk];
   double tokens[chunk] = {};
   double losses[chunk];
-  if constexpr (Hooks<Law>::has_balance) {
+  if constexpr (has_balance<Law>) {
     const Kernel<BalanceSweep> kernel = kernel_for<BalanceSweep>();
     if (kernel.run != nullptr && plans.length > 3) {
       double products[chunk];
       const std::size_t padded = (plans.length + kernel.block - 1) / kernel.block * kernel.block;
       for (std::size_t i = 0; i < padded; ++i) products[i] = flops[i < plans.length ? i : 0] / 6;
-      kernel.run({hooks.balance(limits), products, tokens, padded});
+      kernel.run({balance_of(hooks, limits), products, tokens, padded});
     }
   }
   for (std::size_t i = 0; i < plans.length; ++i) {

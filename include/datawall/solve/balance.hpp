@@ -4,6 +4,7 @@
 // allowed one nearest to the balance point on the budget.
 #pragma once
 
+#include "../hooks/published.hpp"
 #include "limits.hpp"
 
 DATAWALL_BEGIN_DETAIL
@@ -57,9 +58,28 @@ constexpr double balanced_tokens(const Balance& balance, double product) {
   return tokens;
 }
 
+constexpr Balance balance_of(const Hooks<Chinchilla>& hooks, const Limits& limits) {
+  const Chinchilla& law = hooks.law;
+  return {law.alpha, law.beta, ln(law.beta * law.B / (law.alpha * law.A)), limits.served()};
+}
+
+/// The balance point never has excess parameters within the first epoch, so U_N is taken at the whole corpus.
+constexpr Balance balance_of(const Hooks<DecayLaw>& hooks, const Limits& limits) {
+  const double unique = lesser(limits.unique, most_count);
+  hooks.check_seen(unique, no_index);
+  const double supported = hooks.model.decays ? hooks.support.at(unique) : Balance::never;
+  return balance_of(hooks.base, limits)
+      .saturating(hooks.data.decays ? unique : Balance::never, hooks.data.decay,
+                  lesser(supported, Balance::never), hooks.model.decay);
+}
+
+template <class Law>
+inline constexpr bool has_balance = std::is_same_v<Law, Chinchilla> || std::is_same_v<Law, DecayLaw>;
+
 /// `product` is the budget as N (D + served).
-constexpr Choice balanced_run(const Balance& balance, const Limits& limits, double product) {
-  return nearest_allowed(limits, product, balanced_tokens(balance, product));
+template <class Law>
+constexpr Choice solved_run(const Hooks<Law>& hooks, const Limits& limits, double product) {
+  return nearest_allowed(limits, product, balanced_tokens(balance_of(hooks, limits), product));
 }
 
 DATAWALL_END_DETAIL

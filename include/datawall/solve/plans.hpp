@@ -1,7 +1,8 @@
 // The best plan for a budget and the cheapest for a target, by a law's own solver or else by the search.
 #pragma once
 
-#include "../formula/hooks.hpp"
+#include "laws.hpp"
+#include "overfit.hpp"
 #include "search.hpp"
 
 namespace datawall {
@@ -17,6 +18,22 @@ struct Plan {
 }  // namespace datawall
 
 DATAWALL_BEGIN_DETAIL
+
+/// The published laws have exact solvers, and a Chinchilla part.
+template <class Law>
+inline constexpr bool has_solver = has_balance<Law> || std::is_same_v<Law, OverfitLaw>;
+
+constexpr Chinchilla chinchilla_in(const Chinchilla& law) { return law; }
+template <class Law>
+constexpr Chinchilla chinchilla_in(const Law& law) {
+  return law.chinchilla;
+}
+
+/// A bound on the compute that reaches a loss: each term must be under it alone.
+constexpr double least_flops_for(const Chinchilla& law, double target) {
+  const double room = greater(target - law.E, DBL_EPSILON * target);
+  return exp_of(ln(law.A / room) / law.alpha + ln(law.B / room) / law.beta);
+}
 
 DATAWALL_INLINE constexpr Plan plan_costing(double spent, const Limits& limits, double flops,
                                             const Choice& run, double loss) {
@@ -43,8 +60,8 @@ DATAWALL_INLINE constexpr Plan trimmed_plan(const Hooks<Law>& hooks, const Limit
 template <class Law>
 constexpr Choice best_run(const Hooks<Law>& hooks, const Limits& limits, double product,
                           [[maybe_unused]] Region region = Region::everywhere) {
-  if constexpr (Hooks<Law>::has_solver) {
-    return hooks.best_run(limits, product);
+  if constexpr (has_solver<Law>) {
+    return solved_run(hooks, limits, product);
   } else {
     return Search<Law>(hooks.law, limits, product, region).best();
   }
@@ -64,7 +81,7 @@ constexpr bool is_unbounded(const Run& run) {
 
 template <class Law>
 constexpr Plan checked_plan(const Hooks<Law>& hooks, const Plan& plan, std::size_t index = no_index) {
-  if (!Hooks<Law>::has_solver) checked_loss(plan.loss, index);
+  if (!has_solver<Law>) checked_loss(plan.loss, index);
   require_at(index, !is_unbounded(plan.run),
              "the best run is outside 1e-50 to 1e50: {} parameters, {} tokens", plan.run.params,
              plan.run.tokens);
@@ -79,7 +96,7 @@ inline constexpr double any_budget = 1e102;
 /// How near to its target a loss must come, as a share of it.
 template <class Law>
 constexpr double slack_of(const Hooks<Law>& hooks) {
-  return hooks.has_solver ? rounding : 10 * hint_from(hooks.law).slack;
+  return has_solver<Law> ? rounding : 10 * hint_from(hooks.law).slack;
 }
 
 /// Above 0 while `loss` misses the target. It is near linear in the logarithm of compute or data: far from
@@ -109,8 +126,8 @@ constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, dou
       if (miss <= 0 && tried.flops <= found.flops) found = tried;
       return miss;
     };
-    if constexpr (Hooks<Law>::has_solver) {
-      least = greater(least, hooks.fresh().least_flops(target));
+    if constexpr (has_solver<Law>) {
+      least = greater(least, least_flops_for(chinchilla_in(hooks.law), target));
       first_reaching(missing, ln(least) - 1e-9, ln(known.flops));
     } else {  // downwards, from no more than any real budget if that is enough
       const double from =
@@ -119,7 +136,7 @@ constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, dou
       first_reaching(spare, 0, from - ln(least) + 1e-9, 1, 1e-8);
     }
     found.unspent_flops = 0;
-    if (Hooks<Law>::has_solver || found.flops * (1 - 1e-6) <= limits.least_flops()) return found;
+    if (has_solver<Law> || found.flops * (1 - 1e-6) <= limits.least_flops()) return found;
     // Constant evaluation has no steps to spare for that, unless the search came from afar.
     if (DATAWALL_IS_CONSTANT() && found.flops > 0.01 * known.flops) return found;
     known = best_plan(hooks, limits, found.flops * (1 - 1e-6));
@@ -133,7 +150,7 @@ constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, dou
 template <class Law>
 constexpr std::optional<Plan> cheapest(const Hooks<Law>& hooks, const Limits& limits, double target,
                                        const Plan& limit) {
-  if (!Hooks<Law>::has_solver) checked_loss(limit.loss);
+  if (!has_solver<Law>) checked_loss(limit.loss);
   // A floor that runs only tend to is out of reach, though doubles round to it.
   if (target < limit.loss * (is_unbounded(limit.run) ? 1 + 4 * rounding : 1)) return std::nullopt;
   return some(checked_plan(hooks, cheapest_below(hooks, limits, target, limit)));

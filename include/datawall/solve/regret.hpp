@@ -1,15 +1,9 @@
 // Several plausible laws as one: the worst of their regrets.
 #pragma once
 
-#include "../core/ranges.hpp"
 #include "plans.hpp"
 
 DATAWALL_BEGIN_DETAIL
-
-template <class T, class = void>
-inline constexpr bool is_range = false;
-template <class T>
-inline constexpr bool is_range<T, std::void_t<decltype(std::data(std::declval<const T&>()))>> = !is_law<T>;
 
 /// A law whose loss is 1, plus the most that any of `laws` loses against its own best plan.
 template <class Law>
@@ -38,7 +32,9 @@ constexpr SearchHint hint_from(const WorstRegret<Law>& regret) {
 /// Returns use(hooks) for the WorstRegret of a range of laws, or for the law itself if there is just one.
 template <class Laws, class Use>
 constexpr auto with_worst_regret(const Laws& laws, const Limits& limits, double flops, Use use) {
-  if constexpr (!is_range<Laws>) {
+  if constexpr (is_calibration<Laws>) {
+    return with_worst_regret(laws.laws, limits, flops, use);
+  } else if constexpr (!is_range<Laws>) {
     return use(checked_law(laws));
   } else {
     require(std::size(laws) > 0, "a plan needs at least one law");

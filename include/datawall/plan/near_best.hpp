@@ -1,8 +1,8 @@
-// Plans that give up a little loss to save compute, or to be safe under several laws. plan.hpp includes it.
+// Plans that give up a little loss to save compute, or to be safe under several laws.
 #pragma once
 
-#include "solve/budget.hpp"
-#include "solve/regret.hpp"
+#include "../solve/budget.hpp"
+#include "../solve/regret.hpp"
 
 namespace datawall {
 
@@ -25,13 +25,8 @@ constexpr void check_tolerance(double tolerance) {
 /// Under one law, or the highest under a range of them.
 template <class Laws>
 constexpr double highest_loss(const Laws& laws, const Run& run) {
-  if constexpr (is_range<Laws>) {
-    double highest = 0;
-    for (const auto& law : laws) highest = greater(highest, highest_loss(law, run));
-    return highest;
-  } else {
-    return loss_of(laws, run.params, run.unique_tokens, run.tokens);
-  }
+  return highest(laws,
+                 [&](const auto& law) { return loss_of(law, run.params, run.unique_tokens, run.tokens); });
 }
 
 /// The most, or with a `sign` of -1 the least, of one count among the runs that reach `target`, given one
@@ -90,7 +85,7 @@ DATAWALL_NODISCARD constexpr Plan safe_plan(const Laws& laws, const Budget& budg
     const Plan best = detail::checked_plan(hooks, detail::best_plan(hooks, limits, budget.flops));
     return detail::checked_plan(hooks, detail::cheapest_below(hooks, limits, best.loss + tolerance, best));
   });
-  const double highest = detail::is_range<Laws> ? detail::highest_loss(laws, found.run) : found.loss;
+  const double highest = detail::are_laws<Laws> ? detail::highest_loss(laws, found.run) : found.loss;
   return detail::plan_of(limits, budget.flops, {found.run.params, found.run.tokens}, highest);
 }
 

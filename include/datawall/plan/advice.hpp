@@ -1,8 +1,8 @@
-// What to change about a given run. plan.hpp includes it.
+// What to change about a given run.
 #pragma once
 
-#include "formula/sloped.hpp"
-#include "law.hpp"
+#include "../formula/sloped.hpp"
+#include "../law.hpp"
 
 namespace datawall {
 
@@ -22,6 +22,20 @@ DATAWALL_BEGIN_DETAIL
 DATAWALL_INLINE constexpr double gain_per_flop(double slope, double flops) {
   require(!is_nan(slope), "the law has no slope at this run");
   return magnitude(slope) < 1e120 ? (0 - slope) / flops : slope > 0 ? -unlimited : unlimited;
+}
+
+template <class Law>
+constexpr double harm_under(const Law& law, const Run& run) {
+  [[maybe_unused]] const double reached = loss(law, run);
+  [[maybe_unused]] const auto hooks = checked_law(law);
+  if (is_fresh(run.unique_tokens, run.tokens)) return 0;
+  if constexpr (decltype(hooks)::has_harm) {
+    return hooks.harm(run.params, run.unique_tokens, run.tokens);
+  } else {
+    const Limits earlier{run.unique_tokens, run.tokens, run.params, run.params, 0, 0, run.unique_tokens};
+    const double gain = reached - best_plan(hooks, earlier, any_budget).loss;
+    return gain > search_slack * reached ? gain : 0;
+  }
 }
 
 DATAWALL_END_DETAIL
@@ -52,19 +66,10 @@ template <class Law>
 
 /// The nats that the run loses to repetition's harm; 0 for a law that has none. Under a law of your own, it
 /// is what the same model would gain by the best earlier stop, from the end of the first epoch on.
-template <class Law>
-DATAWALL_NODISCARD constexpr double overfitting(const Law& law, const Run& run) {
-  [[maybe_unused]] const double reached = loss(law, run);
-  [[maybe_unused]] const auto hooks = detail::checked_law(law);
-  if (detail::is_fresh(run.unique_tokens, run.tokens)) return 0;
-  if constexpr (decltype(hooks)::has_harm) {
-    return hooks.harm(run.params, run.unique_tokens, run.tokens);
-  } else {
-    const detail::Limits earlier{run.unique_tokens, run.tokens, run.params, run.params, 0, 0,
-                                 run.unique_tokens};
-    const double gain = reached - detail::best_plan(hooks, earlier, detail::any_budget).loss;
-    return gain > detail::search_slack * reached ? gain : 0;
-  }
+/// Under several laws, it is the highest.
+template <class Laws>
+DATAWALL_NODISCARD constexpr double overfitting(const Laws& laws, const Run& run) {
+  return detail::highest(laws, [&](const auto& law) { return detail::harm_under(law, run); });
 }
 
 /// The run's compute, less what the same model would need to reach the same loss on fresh data.
