@@ -53,6 +53,7 @@ class Anchored {
     for (double& observed : all.log_observed) observed -= ln(best.unit);
     best = {descent().from(best.point, all, 1e-9), best.unit};
     known.law = law_at(best.point, best.unit);
+    known.unit = best.unit;
     known.converged = best.converged;
     known.evidence = evidence_of(known.runs);
     known.noise = noise_of(known);

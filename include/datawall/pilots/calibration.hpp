@@ -24,6 +24,7 @@ struct Calibration {
   bool converged{};                      ///< the descent that gave `law`
   std::vector<detail::RowOf<Law>> runs;  ///< those that were kept, in an order of their own
   Evidence evidence{};  ///< for `extrapolation`: of those runs, or else of the anchors that are presets
+  double unit = 1;      ///< one nat, in the unit of the runs' losses
 };
 
 }  // namespace datawall
