@@ -1,6 +1,5 @@
 # Flags and libraries for this project's own programs. Consumers never get them.
 
-set(DATAWALL_RUNS_DIR "${PROJECT_SOURCE_DIR}/../shared/runs" CACHE PATH "The folder of public training runs")
 set(DATAWALL_PACKAGES_DIR "${PROJECT_SOURCE_DIR}/build/packages" CACHE PATH "Where conda-forge packages go")
 option(DATAWALL_FETCH_PACKAGES "Download Boost, Catch2 and xsimd if they are needed and missing" OFF)
 set(CMAKE_CXX_STANDARD 17 CACHE STRING "The C++ standard of the project's own programs")

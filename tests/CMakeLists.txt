@@ -12,7 +12,6 @@ target_link_libraries(datawall_oracle PUBLIC datawall::datawall)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE datawall_oracle datawall_runs datawall_boost Catch2::Catch2WithMain)
-target_compile_definitions(unit_tests PRIVATE DATAWALL_RUNS_DIR="${DATAWALL_RUNS_DIR}")
 catch_discover_tests(unit_tests TEST_SPEC "${DATAWALL_TEST_SPEC}" PROPERTIES SKIP_RETURN_CODE 4)
 
 # A test of programs/<source>.cpp, built with the flags that follow.
@@ -27,6 +26,12 @@ endfunction()
 function(datawall_output name expected)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+
+# The same, where an argument runs/NAME is a file of public runs. Without their folder, the test is skipped.
+function(datawall_output_on_runs name expected program)
+  datawall_output(${name} "${expected}" ${PROJECT_SOURCE_DIR}/tests/tools/with_runs $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 4)
 endfunction()
 
 datawall_program(accuracy accuracy)

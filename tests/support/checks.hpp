@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "public_runs.hpp"
 #include "support/runs.hpp"
 
 namespace datawall {}
@@ -27,11 +28,11 @@ T at_run_time(const T& value) {
   return *pointer;
 }
 
-/// A file of public runs. Without it, the test is skipped.
+/// A file of public runs. Without their folder it skips the test, so call it outside CHECK and REQUIRE.
 inline support::Runs public_runs(const std::string& name) {
-  const std::string path = DATAWALL_RUNS_DIR "/" + name;
-  if (!std::ifstream(path)) SKIP(path + " is missing");
-  return support::read_runs(path);
+  const auto path = public_runs_path(name);
+  if (!path) SKIP("set DATAWALL_RUNS to the folder of public runs");
+  return support::read_runs(*path);
 }
 
 }  // namespace testing

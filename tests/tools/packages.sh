@@ -39,9 +39,12 @@ need_conda() {
 
 need_csv() { need_header csv.h libcsv-dev; }
 
+need_json() { need_header nlohmann/json_fwd.hpp nlohmann-json3-dev; }
+
 # What CMake cannot fetch for the tests and benchmarks, even with DATAWALL_FETCH_PACKAGES.
 need_libraries() {
   need_csv
+  need_json
   if ! command -v micromamba >/dev/null; then need_header boost/version.hpp libboost-dev; fi
 }
 
