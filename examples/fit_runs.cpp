@@ -1,7 +1,7 @@
 // From a CSV file of runs and a budget: a safe plan or the best share, its forecast, and the pilots to run
 // next.
-#include "reports/plan.hpp"
-#include "reports/share.hpp"
+#include "commands/plan.hpp"
+#include "commands/share.hpp"
 #include "support/count.hpp"
 #include "support/report_errors.hpp"
 #include "support/runs.hpp"

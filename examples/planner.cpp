@@ -1,8 +1,8 @@
 // The planner's command line.
 #include "planner.hpp"
 
+#include "commands/json.hpp"
 #include "support/count.hpp"
-#include "support/json.hpp"
 #include "support/report_errors.hpp"
 
 namespace {

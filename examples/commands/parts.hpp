@@ -4,8 +4,8 @@
 #include <datawall/fit.hpp>
 #include <iostream>
 
-#include "../support/json.hpp"
 #include "../support/runs.hpp"
+#include "json.hpp"
 
 namespace reports {
 
