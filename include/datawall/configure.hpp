@@ -67,6 +67,13 @@ DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& bu
           static_cast<std::int64_t>(found.steps)};
 }
 
+template <class Laws>
+DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& budget,
+                                              const Transformer& family, const Launch& launch,
+                                              double tolerance = 0) {
+  return configure(laws, budget, family, launch.tokens_per_step, tolerance);
+}
+
 /// plan(law, budget) at the true cost of a token, over the sizes that the family has.
 template <class Law>
 DATAWALL_NODISCARD constexpr Plan plan(const Law& law, const Budget& budget, const Transformer& family) {

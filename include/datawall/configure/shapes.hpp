@@ -46,7 +46,7 @@ struct Shapes {
         limits(allowed),
         flops(budget),
         tokens_per_step(step),
-        own_layer(counts_of(model).for_laws.layer) {}
+        own_layer(counts_of(model).layer) {}
 
   /// The widest shape that has `low` to `high` parameters and can be trained for at most `most_flops`.
   constexpr Trial widest(double low, double high, double most_flops) const {
@@ -59,14 +59,14 @@ struct Shapes {
     // Size goes with the cube of the width, so no wider shape than this is small enough.
     const double scale = Estimate::power(2 * high / (real(family.layers) * own_layer), 1. / 3).value;
     for (auto groups = static_cast<std::int64_t>(lesser(1.01 * own * scale + 1, 1e5)); groups > 0; --groups) {
-      const Counts counts = counts_of(with_groups(family, groups));
+      const Counts counts = counts_of(with_groups(family, groups).with_layers(0));
       const double usual = real(family.layers) * real(groups) / own;
-      if (counts.for_laws.at(2 * usual) < low) break;
-      const double layers =
-          rounded_up(greater(usual / 2, (low - counts.for_laws.outside) / counts.for_laws.layer));
-      const double params = counts.for_laws.at(layers);
-      if (layers > 2 * usual || params > high || counts.total.at(layers) > cap) continue;
-      Trial trial = with_steps({groups, layers, params, counts.flops.at(layers)}, most_flops);
+      if (counts.for_laws + 2 * usual * counts.layer < low) break;
+      const double layers = rounded_up(greater(usual / 2, (low - counts.for_laws) / counts.layer));
+      const Counts deep = counts_of(with_groups(family, groups).with_layers(layers));
+      const double params = deep.for_laws;
+      if (layers > 2 * usual || params > high || deep.total > cap) continue;
+      Trial trial = with_steps({groups, layers, params, deep.flops}, most_flops);
       if (trial.least_steps > trial.most_steps) continue;
       trial.log_params = Estimate::log_of(params);
       trial.log_least_tokens = Estimate::log_of(trial.least_steps * tokens_per_step);
