@@ -6,7 +6,7 @@
 #pragma once
 
 #include "plan.hpp"
-#include "simd/frontier.hpp"
+#include "plan/frontier.hpp"
 #include "simd/grid.hpp"
 
 DATAWALL_BEGIN_DETAIL

@@ -117,4 +117,25 @@ struct Program {
   bool first_checks_inputs, reads_seen, checks_result;
 };
 
+/// The steps of a fit, whose constants stay open. The first three are leaves. `if_below` is c where a < b and
+/// else 0, `lost` is 1 - e^-a, and `per` is a / b with 0 / 0 = 0. The logarithm of 0 is a large negative
+/// number, whose exponential is 0.
+enum class Operation : std::uint8_t {
+  input,
+  constant,
+  number,
+  add,
+  subtract,
+  multiply,
+  mul_add,
+  divide,
+  per,
+  smaller,
+  larger,
+  if_below,
+  exp,
+  log,
+  lost
+};
+
 DATAWALL_END_DETAIL

@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "../formula/graph.hpp"
 #include "../formula/program.hpp"
-#include "../solve/balance.hpp"
+#include "../math/balance.hpp"
+#include "../math/repetition_curve.hpp"
 
 DATAWALL_BEGIN_DETAIL
 

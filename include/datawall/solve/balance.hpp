@@ -5,42 +5,10 @@
 #pragma once
 
 #include "../hooks/published.hpp"
+#include "../math/balance.hpp"
 #include "limits.hpp"
 
 DATAWALL_BEGIN_DETAIL
-
-/// The two terms on one corpus. A count that never saturates has a fresh part of `never`.
-struct Balance {
-  static constexpr double never = 1e100;
-  double alpha, beta;
-  double log_ratio;  ///< ln(beta B / alpha A)
-  double served;     ///< inference tokens, as training tokens of the same cost
-  double fresh_tokens = never, fresh_params = never, data_decay = 1, param_decay = 1;
-  double log_fresh_product = 1000, log_saturated_ratio = 0, tolerance = 1e-4;
-
-  constexpr Balance saturating(double tokens, double token_decay, double params, double size_decay) const {
-    const double data = clamped(token_decay, 1e-9, 1e9);
-    const double model = clamped(size_decay, 1e-9, 1e9);
-    const double start = greater(params, least_count);
-    return {alpha,
-            beta,
-            log_ratio,
-            served,
-            tokens,
-            params,
-            token_decay,
-            size_decay,
-            greater(tokens, params) < never ? ln(tokens * start) : 1000,
-            ln(tokens * data / (start * model)),
-            1e-4 * lesser(1, lesser(data, model))};
-  }
-};
-
-namespace scalar {
-#define DATAWALL_KERNEL DATAWALL_INLINE constexpr
-#include "balance.inc"
-#undef DATAWALL_KERNEL
-}  // namespace scalar
 
 /// The tokens at the balance point. A step that leaves the bracket, or is slow to close it, becomes a
 /// bisection.
@@ -67,10 +35,17 @@ constexpr Balance balance_of(const Hooks<Chinchilla>& hooks, const Limits& limit
 constexpr Balance balance_of(const Hooks<DecayLaw>& hooks, const Limits& limits) {
   const double unique = lesser(limits.unique, most_count);
   hooks.check_seen(unique, no_index);
-  const double supported = hooks.model.decays ? hooks.support.at(unique) : Balance::never;
-  return balance_of(hooks.base, limits)
-      .saturating(hooks.data.decays ? unique : Balance::never, hooks.data.decay,
-                  lesser(supported, Balance::never), hooks.model.decay);
+  Balance terms = balance_of(hooks.base, limits);
+  if (hooks.data.decays) terms.fresh_tokens = unique;
+  if (hooks.model.decays) terms.fresh_params = lesser(hooks.support.at(unique), Balance::never);
+  terms.data_decay = hooks.data.decay, terms.param_decay = hooks.model.decay;
+  const double data = clamped(terms.data_decay, 1e-9, 1e9);
+  const double model = clamped(terms.param_decay, 1e-9, 1e9);
+  const double params = greater(terms.fresh_params, least_count);
+  if (greater(terms.fresh_tokens, params) < Balance::never) terms.log_fresh_product = ln(unique * params);
+  terms.log_saturated_ratio = ln(terms.fresh_tokens * data / (params * model));
+  terms.tolerance *= lesser(1, lesser(data, model));
+  return terms;
 }
 
 template <class Law>

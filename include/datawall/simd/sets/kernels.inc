@@ -3,7 +3,7 @@
 #include "lanes.inc"
 #include "../../math/exp_log.inc"
 #include "../../math/curve.inc"
-#include "../../solve/balance.inc"
+#include "../../math/balance.inc"
 #include "ratio_table.inc"
 #include "series_table.inc"
 #include "../sweep.inc"

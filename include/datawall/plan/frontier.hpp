@@ -1,8 +1,8 @@
 // Plans for many budgets at once.
 #pragma once
 
+#include "../simd/driver.hpp"
 #include "../solve/plans.hpp"
-#include "driver.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
