@@ -4,6 +4,20 @@ if(TARGET datawall_csv)
   target_link_libraries(datawall_runs PUBLIC datawall::datawall PRIVATE datawall_csv)
 endif()
 
+# The reader of a Hugging Face config.json. Without nlohmann_json, the commands refuse --model.
+find_path(DATAWALL_JSON_INCLUDE nlohmann/json.hpp)
+if(DATAWALL_JSON_INCLUDE)
+  # A copy, since a compiler with a C library of its own must not search the rest of /usr/include.
+  file(COPY ${DATAWALL_JSON_INCLUDE}/nlohmann DESTINATION ${PROJECT_BINARY_DIR}/json)
+  add_library(datawall_models STATIC commands/model_file.cpp)
+  target_include_directories(datawall_models PUBLIC .)
+  target_include_directories(datawall_models SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/json)
+  target_compile_definitions(datawall_models INTERFACE DATAWALL_READS_MODELS)
+  target_link_libraries(datawall_models PUBLIC datawall::datawall)
+elseif(DATAWALL_BUILD_TESTS)
+  message(FATAL_ERROR "nlohmann_json is missing. Install it: on Debian, it is nlohmann-json3-dev.")
+endif()
+
 if(DATAWALL_BUILD_EXAMPLES)
   file(GLOB programs CONFIGURE_DEPENDS *.cpp)
   foreach(program ${programs})
