@@ -14,7 +14,7 @@ struct Runs {
   std::vector<double> params, unique_tokens, tokens, loss;
   bool has_unique_tokens = true;      ///< Without that column or one of epochs, every run is one epoch.
   std::vector<std::string> labels{};  ///< For each run, "line 7", or "line 7 (its name)".
-  std::string notes{};  ///< Whole lines to print: the columns used, and each skipped row with the reason.
+  std::string notes{};          ///< Whole lines to print: the columns used, then doubts and skipped rows.
   std::vector<double> share{};  ///< From 0 to 1, if the runs are mixes of a scarce source. Else it is empty.
   bool like_perplexities = false;  ///< Most of `loss` is too high for nats, and `notes` says so.
 
@@ -35,10 +35,10 @@ struct Runs {
 };
 
 /// The titles of columns, such as {"loss", "my/metric"}. The keys are params, unique_tokens, tokens, loss,
-/// epochs, share, state and name. An empty title leaves an optional column out.
+/// epochs, share, state, name and step. An empty title leaves an optional column out.
 using Columns = std::map<std::string, std::string>;
 
-/// Removes each `--column loss=NAME` from a command line. Throws std::invalid_argument for a malformed one.
+/// Removes each `--column loss=TITLE` from a command line. Throws std::invalid_argument for a malformed one.
 Columns take_column_options(std::vector<std::string>& arguments);
 
 /// Reads the format of docs/files.md. Throws std::runtime_error with the line and the cause.

@@ -7,11 +7,14 @@
 #include "/usr/include/csv.h"  // conda's cling does not search the system's headers
 #endif
 
+#include <new>
 #include <optional>
 
 #include "text.hpp"
 
 namespace support::csv {
+
+constexpr std::size_t most_columns = 50'000;
 
 struct Record {
   Cells cells;
@@ -42,7 +45,8 @@ inline std::optional<Record> parse_record(std::string_view text, char separator,
   csv_set_delim(&reader.parser, static_cast<unsigned char>(separator));
   if (quotes == Quotes::literal) csv_set_quote(&reader.parser, '\r');  // which the text never holds
   const auto on_cell = [](void* bytes, std::size_t size, void* data) {
-    static_cast<Reader*>(data)->record.cells.push_back(trimmed({static_cast<const char*>(bytes), size}));
+    Cells& cells = static_cast<Reader*>(data)->record.cells;
+    if (cells.size() <= most_columns) cells.push_back(trimmed({static_cast<const char*>(bytes), size}));
   };
   const auto on_end = [](int, void* data) { static_cast<Reader*>(data)->ended = true; };
 
@@ -50,9 +54,11 @@ inline std::optional<Record> parse_record(std::string_view text, char separator,
     const std::string_view line = first_line(text.substr(reader.record.size));
     reader.record.size += line.size();
     csv_set_blk_size(&reader.parser, reader.record.size + 1);  // or a long cell grows 128 bytes at a time
-    if (line.empty() ||
-        csv_parse(&reader.parser, line.data(), line.size(), on_cell, on_end, &reader) < line.size())
-      return std::nullopt;
+    if (line.empty()) return std::nullopt;
+    if (csv_parse(&reader.parser, line.data(), line.size(), on_cell, on_end, &reader) == line.size())
+      continue;
+    if (csv_error(&reader.parser) == CSV_EPARSE) return std::nullopt;
+    throw std::bad_alloc();  // libcsv's other errors are of memory
   }
   Cells& cells = reader.record.cells;
   if (separator == ' ') cells.erase(std::remove(cells.begin(), cells.end(), ""), cells.end());

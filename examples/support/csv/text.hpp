@@ -47,6 +47,8 @@ inline std::string in_quotes(std::string_view cell) { return '"' + shown(cell) +
 
 inline bool has_digit(std::string_view cell) { return cell.find_first_of("0123456789") != cell.npos; }
 
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }

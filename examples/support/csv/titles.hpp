@@ -1,115 +1,181 @@
-// What a column's title says that it holds, in the words of trackers, trainers and people.
+// The rules that tell from a title's words which column it names, and how well.
 #pragma once
 
 #include <array>
 #include <optional>
 
-#include "text.hpp"
+#include "words.hpp"
 
 namespace support::csv {
 
-enum Column : std::size_t { params, unique_tokens, tokens, loss, epochs, share, state, name, column_count };
+enum Column : std::size_t { params, unique_tokens, tokens, loss, epochs, share, state, name, step };
+constexpr std::array all_columns{params, unique_tokens, tokens, loss, epochs, share, state, name, step};
 
 inline std::string name_of(Column column) {
-  return std::array{"params", "unique_tokens", "tokens", "loss", "epochs", "share", "state", "name"}[column];
+  return std::array{
+      "params", "unique_tokens", "tokens", "loss", "epochs", "share", "state", "name", "step"}[column];
 }
 
-/// How well a title names a column: the least rank wins, and no rank is no match.
-using Rank = std::optional<std::size_t>;
-
-/// What a title such as "params (M)" multiplies its counts by.
-inline double unit_of(const std::string& title) {
-  const Cells words = words_of(title);
-  if (words.size() < 2) return 1;
-  if (is_one_of(words.back(), {"k", "thousands"})) return 1e3;
-  if (is_one_of(words.back(), {"m", "million", "millions"})) return 1e6;
-  if (is_one_of(words.back(), {"b", "bn", "billion", "billions"})) return 1e9;
-  return is_one_of(words.back(), {"t", "trillion", "trillions"}) ? 1e12 : 1;
+/// What the last word of a title such as "params (M)" multiplies its counts by.
+inline double unit_of(const std::string& last) {
+  if (is_one_of(last, {"k", "thousands"})) return 1e3;
+  if (is_one_of(last, {"m", "million", "millions"})) return 1e6;
+  if (is_one_of(last, {"b", "bn", "billion", "billions"})) return 1e9;
+  return is_one_of(last, {"t", "trillion", "trillions"}) ? 1e12 : 1;
 }
 
-inline bool has_any(const Cells& words, std::initializer_list<std::string_view> wanted) {
-  return std::any_of(words.begin(), words.end(),
-                     [&](const std::string& word) { return is_one_of(word, wanted); });
-}
+/// A title such as "eval/c4/loss" has a group, "eval/c4", and a leaf, "loss".
+struct Title {
+  std::string text;
+  std::string key;  ///< the words of the leaf, joined and without a unit
+  Meanings group = 0, leaf = 0;
+  Meanings split = 0, measure = 0;  ///< The last such word counts: "train/eval_loss", "lm loss ppl".
+  double unit = 1;
 
-inline bool is_validation(const Cells& words) {
-  return has_any(words, {"eval", "evaluation", "val", "valid", "validation", "dev", "heldout", "holdout"});
-}
-
-/// By the order of `keys`. For each, a whole title beats one in a group, as in "train/tokens" or
-/// "model.n_params", and that beats one with a unit, or in the group of validation.
-inline Rank rank_among(const std::string& title, std::initializer_list<std::string_view> keys) {
-  const std::string whole = key_of(title);
-  const std::string leaf = key_of(title.substr(title.find_last_of("/.") + 1));
-  const Cells words = words_of(title);
-  const std::size_t unit = unit_of(title) == 1 ? 0 : std::min(words.back().size(), leaf.size());
-  std::size_t rank = 0;
-  for (const std::string_view key : keys) {
-    if (whole == key) return rank;
-    if (leaf == key) return rank + (is_validation(words) ? 3 : 1);
-    if (leaf.substr(0, leaf.size() - unit) == key) return rank + 2;
-    rank += 4;
+  explicit Title(std::string title) : text(std::move(title)) {
+    constexpr std::size_t longest_title = 300;
+    if (text.size() > longest_title) return;
+    const std::size_t start = text.find_last_of("/.") + 1;
+    Cells words = words_of(text.substr(start));
+    if (words.size() > 1) unit = unit_of(words.back());
+    if (unit != 1) words.pop_back();
+    for (const std::string& one : words) key += one;
+    group = read(words_of(text.substr(0, start)));
+    leaf = read(words);
   }
-  return std::nullopt;
+
+  bool has(Meanings meanings) const { return ((group | leaf) & meanings) != 0; }
+  bool leaf_has(Meanings meanings) const { return (leaf & meanings) != 0; }
+  bool group_has(Meanings meanings) const { return (group & meanings) != 0; }
+  bool is_held_out() const { return (split & word::held_out) != 0; }
+  bool is_perplexity() const { return measure == word::perplexity && !has(word::logarithm); }
+
+ private:
+  Meanings read(const Cells& words) {
+    Meanings all = 0;
+    for (const Meanings meaning : meanings_of(words)) {
+      if ((meaning & (word::held_out | word::training)) != 0) split = meaning;
+      if ((meaning & word::measure) != 0) measure = meaning;
+      all |= meaning;
+    }
+    return all;
+  }
+};
+
+/// How well a title names a column: the least wins, by its first number that differs. Empty if it does not.
+using Rank = std::optional<std::array<int, 5>>;
+
+/// Where a count comes from, best first.
+enum Origin : int { measured, unsaid, configured, of_evaluation };
+
+inline Origin origin_of(const Title& title) {
+  if (title.group_has(word::held_out)) return of_evaluation;
+  if (title.has(word::setting) || title.group_has(word::params)) return configured;
+  // Trainers log under "train/", and keep their settings under "train.". "epoch" is a counter.
+  const bool is_logged =
+      title.group_has(word::logged) || (title.group_has(word::training) && contains(title.text, "/"));
+  return is_logged || title.leaf_has(word::done) || title.key == "epoch" ? measured : unsaid;
 }
 
-/// Validation loss, then test loss, then loss that does not say, then training loss.
-inline Rank rank_as_loss(const std::string& title) {
-  if (key_of(title) == "loss") return 6;
-  Cells words = words_of(replaced(title, "loss", " loss"));
-  if (!has_any(words, {"loss"})) return std::nullopt;
-  const bool ends_in_loss = words.back() == "loss";
-  const bool in_group = key_of(title.substr(title.find_last_of("/.") + 1)) == "loss";
-  const auto is_filler = [](const std::string& word) {
-    return is_one_of(word, {"loss", "metrics", "metric", "summary", "final", "last", "lm", "ce", "cross",
-                            "entropy", "nll", "nats", "epoch"});
-  };
-  words.erase(std::remove_if(words.begin(), words.end(), is_filler), words.end());
-  const bool is_part = has_any(words, {"z", "aux", "router", "balancing", "kl", "reg", "std", "delta", "pred",
-                                       "predicted", "expected", "target", "fitted", "baseline", "initial"});
-  const bool test = has_any(words, {"test"});
-  if ((test || is_validation(words)) && !is_part && (words.size() == 1 || ends_in_loss))
-    return (test ? 3U : 0U) + (words.size() == 1 ? 0U : has_any(words, {"best", "min"}) ? 1U : 2U);
-  if (words.size() == 1 && has_any(words, {"train", "training"})) return in_group ? 9 : 10;
-  if (in_group) return 7;
-  return words.empty() ? Rank(8) : std::nullopt;
+/// Ranks a title whose leaf has no words but those `free` and the `qualifiers`, which are listed best first.
+inline Rank rank_by_words(const Title& title, Meanings free, std::initializer_list<Meanings> qualifiers,
+                          int origin = unsaid) {
+  int place = 0, worst = 0;
+  for (const Meanings qualifier : qualifiers) {
+    ++place;
+    if (title.leaf_has(qualifier)) worst = place;
+    free |= qualifier;
+  }
+  if (title.leaf_has(~(free | word::filler))) return std::nullopt;
+  return {{origin, worst, title.leaf_has(word::singular) ? 1 : 0, title.group != 0 ? 1 : 0,
+           title.unit != 1 ? 1 : 0}};
 }
 
-inline Rank rank_as(Column column, const std::string& title) {
+/// A held-out loss may have any other words, such as the name of its text. Any other loss may not.
+inline Rank rank_as_loss(const Title& title) {
+  constexpr Meanings plain = word::measure | word::held_out | word::filler | word::logged | word::logarithm |
+                             word::epochs | word::singular | word::tokens | word::per;
+  if (title.measure == 0 || title.key == "bits" || title.has(word::unrelated)) return std::nullopt;
+  const int in_bits = title.measure == word::bits ? 1 : 0;
+  const int exponential = title.is_perplexity() ? 1 : 0;
+  if (title.is_held_out()) {
+    if (title.key.rfind("target", 0) == 0) return std::nullopt;  // where a run was to stop
+    const int wordy = title.has(~(plain | word::lowest)) || title.unit != 1 ? 2
+                      : title.has(word::lowest)                             ? 1
+                                                                            : 0;
+    return {{0, in_bits, title.split == word::test ? 1 : 0, wordy, exponential}};
+  }
+  const bool is_named_in_group = !title.leaf_has(word::measure);  // "Loss/train", but not "loss/tokens"
+  if (title.leaf_has(~(plain | word::training)) || title.unit != 1 ||
+      (is_named_in_group && !title.leaf_has(word::training)))
+    return std::nullopt;
+  const int wordy = title.key != "loss" ? 2 : title.group != 0 ? 1 : 0;
+  return {{1, in_bits, exponential, title.split == word::training ? 1 : 0, wordy}};
+}
+
+inline Rank rank_as(Column column, const Title& title) {
+  constexpr Meanings any_origin = word::done | word::setting | word::source | word::singular;
+  // The papers' symbols, when nothing better is there.
+  const auto symbol = [](bool is_symbol, Origin origin) { return is_symbol ? Rank({origin, 9}) : Rank(); };
+  // In "steps/epoch" and "flops/token", the mark divides.
+  const bool in_usual_group = title.group == 0 || title.group_has(word::training | word::logged |
+                                                                  word::setting | word::data | word::params);
+  if (!in_usual_group && is_one_of(title.key, {"param", "parameter", "token"})) return std::nullopt;
   switch (column) {
     case params:
-      return rank_among(
-          title, {"params", "parameters", "nparams", "numparams", "nparameters", "numparameters",
-                  "totalparams", "totalparameters", "paramcount", "parametercount", "numberofparameters",
-                  "modelparams", "modelparameters", "trainableparams", "trainableparameters",
-                  "nonembeddingparams", "modelsize", "n"});
+      if (!title.leaf_has(word::params) && title.key != "modelsize") return symbol(title.key == "n", unsaid);
+      if (title.leaf_has(word::trainable))
+        return rank_by_words(title, word::params | word::singular | word::count | word::whole,
+                             {word::trainable}, configured);
+      return rank_by_words(title, word::params | word::singular,
+                           {word::count, word::whole, word::model, word::part, word::size});
     case unique_tokens:
-      return rank_among(title, {"uniquetokens", "nuniquetokens", "numuniquetokens", "uniqtokens",
-                                "tokensunique", "uniquedata", "datasettokens", "corpustokens"});
+      if (!title.leaf_has(word::unique) && !(title.leaf_has(word::corpus) && title.leaf_has(word::tokens)))
+        return symbol(title.text == "U", unsaid);
+      if (title.group_has(word::held_out) && !title.leaf_has(word::tokens)) return std::nullopt;
+      return rank_by_words(title, word::unique | word::tokens | word::size | any_origin,
+                           {word::count | word::whole | word::training, word::data, word::corpus});
     case tokens:
-      return rank_among(
-          title, {"tokens", "numinputtokensseen", "tokensseen", "seentokens", "consumedtokens",
-                  "consumedtraintokens", "tokenstrained", "trainedtokens", "totaltokens", "traintokens",
-                  "trainingtokens", "ntokens", "numtokens", "tokencount", "numberoftokens", "d"});
+      if (!title.leaf_has(word::tokens)) return symbol(title.key == "d", configured);
+      return rank_by_words(title, word::tokens | any_origin, {word::whole, word::training, word::count},
+                           origin_of(title));
     case loss:
       return rank_as_loss(title);
-    case epochs: {
-      const std::size_t mark = title.find_last_of("/.");  // "steps/epoch" is a rate, and not a group
-      const bool in_other_group =
-          mark != std::string::npos && !has_any(words_of(title.substr(0, mark)),
-                                                {"train", "trainer", "training", "params", "hparams",
-                                                 "metrics", "config", "summary", "args", "data", "optim"});
-      if (in_other_group || unit_of(title) != 1) return std::nullopt;
-      return rank_among(title, {"epochs", "epoch", "nepochs", "numepochs", "numtrainepochs", "trainepochs"});
-    }
+    case epochs:
+      if (!title.leaf_has(word::epochs) || !in_usual_group || title.unit != 1) return std::nullopt;
+      return rank_by_words(title, word::epochs | any_origin,
+                           {word::count, word::whole | word::training | word::data | word::corpus},
+                           origin_of(title));
     case share:
-      return rank_among(title, {"share", "sourceshare", "scarceshare", "targetshare", "mixshare", "sharepct",
-                                "sharepercent", "sharepercentage"});
+      if (!title.leaf_has(word::share)) return std::nullopt;
+      return rank_by_words(title, word::share | word::setting, {word::source, word::percent});
     case state:
-      return rank_among(title, {"state", "status", "runstate", "runstatus"});
+      return title.leaf_has(word::state) ? rank_by_words(title, word::state, {word::run}) : std::nullopt;
+    case name:
+      if (title.leaf == 0 || title.leaf == word::filler) return std::nullopt;
+      return rank_by_words(title, word::run, {word::name, word::id, word::experiment, word::model},
+                           title.leaf_has(word::run) || title.group == 0 ? measured : unsaid);
     default:
-      return rank_among(title, {"run", "runname", "name", "runid", "experiment", "model", "id"});
+      if (!title.leaf_has(word::step)) return std::nullopt;
+      return rank_by_words(title, word::step, {word::training | word::done});
   }
+}
+
+/// Whether a title that no rule takes may still be that of the column, so that the user should hear of it.
+inline bool resembles(Column column, const Title& title) {
+  if (title.leaf_has(word::unrelated)) return false;
+  if (column == loss) {
+    if (title.is_held_out())
+      return !title.has(word::rate | word::step | word::count | word::size | word::tokens);
+    return title.split == 0 && title.leaf_has(word::measure) && !title.has(word::setting) &&
+           !rank_as_loss(title);
+  }
+  if (title.has(word::measure | word::held_out)) return false;
+  if (column == epochs) return title.leaf_has(word::epochs | word::repeats) && !title.has(word::rate);
+  return title.has(word::unique) || title.key == "u" ||
+         (title.has(word::tokens) && title.has(word::epochs)) ||
+         (title.has(word::corpus | word::data) && title.leaf_has(word::tokens | word::size) &&
+          !title.has(word::rate | word::unknown));
 }
 
 }  // namespace support::csv

@@ -25,11 +25,44 @@ inline bool same_numbers(const support::Runs& a, const support::Runs& b) {
 
 /// Any bytes, and among them the words that files of runs are made of.
 inline std::string scrap(Input& in, std::size_t most) {
-  constexpr const char* words[] = {
-      ",",     ",",     ",",     "\n",      "\"",       "\"\"",          ";",           "\t",
-      "|",     " ",     "1e8",   "25B",     "3.5",      "3,5",           "1,000",       "4",
-      "NaN",   "# ",    "total", "crashed", "params",   "tokens",        "loss",        "epochs",
-      "state", "share", "30%",   " (M)",    "\xC2\xA0", "1e8,2e9,3.5\n", "1e7,4e9,4.5,"};
+  constexpr const char* words[] = {",",
+                                   ",",
+                                   ",",
+                                   "\n",
+                                   "\"",
+                                   "\"\"",
+                                   ";",
+                                   "\t",
+                                   "|",
+                                   " ",
+                                   "1e8",
+                                   "25B",
+                                   "3.5",
+                                   "3,5",
+                                   "1,000",
+                                   "4",
+                                   "NaN",
+                                   "# ",
+                                   "total",
+                                   "crashed",
+                                   "params",
+                                   "tokens",
+                                   "loss",
+                                   "epochs",
+                                   "state",
+                                   "share",
+                                   "30%",
+                                   " (M)",
+                                   "\xC2\xA0",
+                                   "1e8,2e9,3.5\n",
+                                   "1e7,4e9,4.5,",
+                                   "val_",
+                                   "train/",
+                                   "max_",
+                                   "ppl",
+                                   "step",
+                                   "finished",
+                                   "1e8,1e9,3.9,2,a\n"};
   std::string text;
   for (std::size_t count = in.size(0, most); count > 0 && in.remaining_bytes() > 0; --count) {
     const char byte = in.ConsumeIntegral<char>();
@@ -64,7 +97,7 @@ inline void fuzz_any_file(Input& in) {
     EXPECT(std::exchange(line, std::stol(label.substr(5))) < std::stol(label.substr(5)));
   EXPECT(line <= 1 + std::count(text.begin(), text.end(), '\n'));
   for (const dw::ShareObservation& row : runs->share_observations()) {
-    EXPECT(row.loss > 0 && is_number(row.loss));
+    EXPECT(row.loss > 0 && is_number(row.loss) && row.params >= 1000 && row.tokens >= 1000);
     EXPECT(accepted([&] {
              return dw::loss(dw::presets::hoffmann, dw::Run{row.params, row.unique_tokens, row.tokens});
            }) > 0);
@@ -90,7 +123,7 @@ inline void fuzz_written_file(Input& in) {
   for (std::size_t rows = in.size(1, 6); rows > 0; --rows) {
     const std::size_t decimals = in.size(1000, 9999);
     written.loss.push_back(static_cast<double>(20000 + decimals) / 1e4);
-    std::string name = "\"run ";
+    std::string name = "\"run " + std::to_string(rows) + ' ';  // or they could be checkpoints of one
     for (const char byte : scrap(in, 12)) name.append(byte == '"' ? 2 : 1, byte);
     add_row({count(written.params), count(written.unique_tokens), count(written.tokens),
              std::string{'2', decimal} + std::to_string(decimals), name + '"'});
