@@ -7,7 +7,6 @@ add_executable(ratios ratios.cpp batch_bench.cpp scalar_bench.cpp call_bench.cpp
                       own_bench.cpp mix_bench.cpp)
 target_link_libraries(ratios PRIVATE datawall_runs datawall_boost benchmark::benchmark)
 target_include_directories(ratios PRIVATE ../tests)
-target_compile_definitions(ratios PRIVATE DATAWALL_RUNS_DIR="${DATAWALL_RUNS_DIR}")
 
 # Adds `source` to the benchmark as peers::<name>, built with the flags that follow.
 function(datawall_peer name source)

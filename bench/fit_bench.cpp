@@ -3,11 +3,11 @@
 
 #include <cstdio>
 #include <datawall/fit.hpp>
-#include <fstream>
 #include <iostream>
 
 #include "cases.hpp"
 #include "race.hpp"
+#include "support/public_runs.hpp"
 #include "support/runs.hpp"
 
 namespace bench {
@@ -78,7 +78,7 @@ dw::BoundedLaw calibrate_by_ceres(peers::Arrays<double> runs, std::size_t laws) 
   const auto normal = [&] { return random.uniform(-1, 1) + random.uniform(-1, 1) + random.uniform(-1, 1); };
   std::vector<double> losses(runs.size);
   for (std::size_t k = 1; k < laws; ++k) {
-    dw::BoundedLaw centre = dw::presets::recipes[k % 2];
+    dw::BoundedLaw centre = dw::presets::recipes[k % dw::presets::recipes.size()];
     const double* width = widths;
     centre.constants(
         [&](const char*, double& value, double, double) { value *= std::exp(*width++ * normal()); });
@@ -114,6 +114,14 @@ void enter_calibration(std::size_t count) {
         throw std::logic_error("contenders disagree");
     }
     return [ceres]() mutable { benchmark::DoNotOptimize(ceres()); };
+  });
+}
+
+void enter_pilots(long count) {
+  enter("Pilots: `next_pilots` / " + std::to_string(count) + " pilots", "datawall", 1, [count]() -> Work {
+    return [count, known = dw::calibrate({})] {
+      benchmark::DoNotOptimize(dw::next_pilots(known, dw::Budget{1e23, 1e11}, 1e21, count));
+    };
   });
 }
 
@@ -153,11 +161,11 @@ void enter_shares(std::size_t count) {
 
 void enter_fit_races() {
   const char* python = std::getenv("DATAWALL_PYTHON");
-  const std::string path = DATAWALL_RUNS_DIR "/chinchilla.csv";
-  if (python != nullptr && std::ifstream(path)) {
-    enter_against_scipy(python, support::read_runs(path).observations());
+  const auto path = testing::public_runs_path("chinchilla.csv");
+  if (python != nullptr && path) {
+    enter_against_scipy(python, support::read_runs(*path).observations());
   } else {
-    std::cerr << "Skipping the races against SciPy, which need DATAWALL_PYTHON and " << path << '\n';
+    std::cerr << "Skipping the races against SciPy, which need DATAWALL_PYTHON and DATAWALL_RUNS\n";
   }
   enter_growth("fit_chinchilla", paper.chinchilla,
                [](const Observations& runs) { return dw::fit_chinchilla(runs); });
@@ -167,6 +175,7 @@ void enter_fit_races() {
                [](const Observations& runs) { return dw::calibrate(runs); });
   for (const std::size_t count : {1000U, 10'000U, 100'000U}) enter_shares(count);
   for (const std::size_t count : {12U, 200U}) enter_calibration(count);
+  for (const long count : {4, 100}) enter_pilots(count);
 }
 
 }  // namespace bench

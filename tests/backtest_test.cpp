@@ -1,4 +1,4 @@
-// The figures of docs/pilots.md. `unit_tests '[backtest]'` prints them.
+// The figures of docs/validation.md. `unit_tests '[backtest]'` prints them.
 #include "support/checks.hpp"
 #include "support/pilots.hpp"
 
@@ -81,10 +81,11 @@ TEST_CASE("a dozen cheap public runs forecast the costly ones", "[search][backte
   CHECK(dolma.high < 0.35);
   CHECK(chinchilla.median < 0.03);
   CHECK(chinchilla.high < 0.05);
-  const double covered = (dolma.covered + chinchilla.covered + c4.covered) / 3;
-  CHECK(covered > 0.8);
-  CHECK(covered < 0.97);
-  CHECK(std::max({dolma.width, chinchilla.width, c4.width}) < 1);
+  // On each set, the 90% forecast holds nearly that often, and not by being far wider than its errors need.
+  for (const Backtest& each : {dolma, chinchilla, c4}) {
+    CHECK(each.covered > 0.85);
+    CHECK(each.width < 5 * each.high);
+  }
 }
 
 TEST_CASE("forecasts hold in other units and from other budgets", "[.coverage][backtest]") {
@@ -94,15 +95,17 @@ TEST_CASE("forecasts hold in other units and from other budgets", "[.coverage][b
   CHECK(backtest("dolma.csv", 3e18, bounded_c4).covered > 0.8);
   CHECK(backtest("c4_all.csv", 1e20, bounded_dolma).covered > 0.8);
   // The presets saw these runs, so this shows only that the default is not too wide.
-  CHECK(backtest("dolma.csv", 1e18, dw::presets::recipes).covered +
-            backtest("c4_all.csv", 3e19, dw::presets::recipes).covered <
-        2 * 0.97);
+  CHECK(backtest("dolma.csv", 1e18, dw::presets::recipes).covered < 0.97);
+  CHECK(backtest("c4_all.csv", 3e19, dw::presets::recipes).covered < 0.97);
 }
 
 TEST_CASE("no finished public run is taken as diverged", "[backtest]") {
-  CHECK(dw::calibrate(testing::public_runs("dolma.csv").observations(), bounded_c4).outliers.empty());
-  CHECK(dw::calibrate(testing::public_runs("c4_all.csv").observations(), bounded_dolma).outliers.empty());
-  CHECK(dw::calibrate(testing::public_runs("chinchilla.csv").observations()).outliers.empty());
+  const Observations dolma = testing::public_runs("dolma.csv").observations();
+  const Observations c4 = testing::public_runs("c4_all.csv").observations();
+  const Observations chinchilla = testing::public_runs("chinchilla.csv").observations();
+  CHECK(dw::calibrate(dolma, bounded_c4).outliers.empty());
+  CHECK(dw::calibrate(c4, bounded_dolma).outliers.empty());
+  CHECK(dw::calibrate(chinchilla).outliers.empty());
 }
 
 TEST_CASE("chosen pilots leave half the regret of a plain grid", "[.coverage][backtest]") {
@@ -122,7 +125,7 @@ TEST_CASE("chosen pilots leave half the regret of a plain grid", "[.coverage][ba
       const double best = dw::plan(truth, budget).loss;
       for (std::size_t i = 0; i < 2; ++i) {
         const auto known = dw::calibrate(measured(truth, designs[i], random, 0.01));
-        safe[i] += (dw::loss(truth, dw::safe_plan(known.laws, budget, 0).run) - best) / trials;
+        safe[i] += (dw::loss(truth, dw::safe_plan(known, budget, 0).run) - best) / trials;
         likeliest[i] += (dw::loss(truth, dw::plan(known.law, budget).run) - best) / trials;
       }
     }

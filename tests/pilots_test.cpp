@@ -47,7 +47,7 @@ TEST_CASE("a sweep of two corpora does not lead to endless epochs") {
     CHECK(known.outliers.empty());
     CHECK(known.basis.ratio > 0.5);
     CHECK(known.basis.repetition > 0.5);
-    CHECK(dw::loss(lovelace_c4, dw::safe_plan(known.laws, dw::Budget{1e22, 1e9}).run) < 3.05);
+    CHECK(dw::loss(lovelace_c4, dw::safe_plan(known, dw::Budget{1e22, 1e9}).run) < 3.05);
   }
 }
 
@@ -60,7 +60,7 @@ TEST_CASE("a ladder at one ratio leaves the ratio to the presets, and free fits 
     CHECK(known.basis.scaling > 0.5);
     CHECK(known.basis.ratio < 0.2);
     CHECK(known.basis.repetition == 0);
-    CHECK(within_twice(dw::safe_plan(known.laws, budget).run.params,
+    CHECK(within_twice(dw::safe_plan(known, budget).run.params,
                        dw::plan(dw::presets::besiroglu, budget).run.params));
     const auto fit = dw::fit_chinchilla(runs);
     CHECK(fit.one_ratio);
@@ -75,8 +75,10 @@ TEST_CASE("doubt about harm does not lower a forecast") {
   const auto known = dw::calibrate(measured(dw::presets::besiroglu, ladder(), random));
   for (const double epochs : {16, 64, 256}) {
     const dw::Run run{3e9, 1e9, epochs * 1e9};
-    const double fresh = dw::forecast(known, run.with_unique_tokens(dw::unlimited)).low;
-    CHECK(dw::forecast(known, run).low > 0.98 * fresh);  // unmeasured epochs widen the form's error a little
+    const dw::Interval fresh = dw::forecast(known, run.with_unique_tokens(dw::unlimited));
+    const dw::Interval repeated = dw::forecast(known, run);
+    CHECK(repeated.low >= fresh.low);  // repeats can do no better than fresh tokens
+    CHECK(repeated.high > fresh.high);
   }
 }
 
@@ -107,8 +109,8 @@ TEST_CASE("a diverged run is set aside, wherever it is") {
         const auto known = dw::calibrate(runs);
         CHECK(known.outliers == Indices{i});
         CHECK(known.runs.size() == runs.size() - 1);
-        CHECK(within_twice(dw::safe_plan(known.laws, budget).run.params,
-                           dw::plan(lovelace_c4, budget).run.params));
+        CHECK(
+            within_twice(dw::safe_plan(known, budget).run.params, dw::plan(lovelace_c4, budget).run.params));
       }
     }
   }
@@ -117,6 +119,85 @@ TEST_CASE("a diverged run is set aside, wherever it is") {
   CHECK(dw::fit_overfit(runs).outliers == Indices{11});
   runs[3].loss = 9;
   CHECK(dw::calibrate(runs).outliers == Indices{3, 11});
+}
+
+TEST_CASE("healthy runs are kept, however many larger ones diverged") {
+  testing::Random random(10);
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto count = static_cast<std::size_t>(random.uniform(2, 9));
+    const auto healthy = static_cast<std::size_t>(random.uniform(1, static_cast<double>(count)));
+    std::vector<dw::Run> design;
+    for (double params = random.scale(5e7, 2e8); design.size() < count; params *= random.uniform(1.4, 3))
+      design.push_back({params, dw::unlimited, 20 * params});
+    Observations runs = trial % 2 == 0 ? measured(dw::presets::besiroglu, design, random)
+                                       : measured(bounded_dolma, design, random);
+    const bool is_stuck = random.chance(0.3);  // at the loss of a uniform guess
+    Indices diverged;
+    for (std::size_t i = healthy; i < count; ++i) {
+      runs[i].loss = is_stuck ? 10.8 : random.uniform(1.6 * runs[0].loss, 11);
+      diverged.push_back(i);
+    }
+    CAPTURE(trial, runs[0].loss, runs.back().loss);
+    CHECK(dw::calibrate(runs).outliers == diverged);
+  }
+}
+
+TEST_CASE("a mistyped loss in the smallest run is not blamed on the others") {
+  testing::Random random(11);
+  for (std::size_t count = 3; count <= 10; ++count) {
+    for (const double factor : {0.001, 0.1, 0.35}) {
+      if (factor > 0.2 && count < 6) continue;  // a few runs at three times its loss may well have diverged
+      std::vector<dw::Run> design = ladder();
+      design.resize(count);
+      Observations runs = measured(dw::presets::besiroglu, design, random);
+      runs[0].loss *= factor;
+      CAPTURE(count, factor);
+      CHECK(dw::calibrate(runs).outliers == Indices{0});
+    }
+  }
+}
+
+TEST_CASE("forecasts hold for text with a low floor, and for tiny pilots", "[search]") {
+  testing::Random random(12);
+  for (const double least_floor : {0.3, 0.7}) {
+    for (const double smallest : {1e6, 1e7}) {
+      std::vector<dw::Run> design;
+      for (const double size : {1, 3, 10, 30}) {
+        for (const double ratio : {5, 20, 80})
+          design.push_back({size * smallest, dw::unlimited, size * smallest * ratio});
+      }
+      int covered = 0;
+      int narrow = 0;
+      for (int trial = 0; trial < 100; ++trial) {
+        const double alpha = random.uniform(0.28, 0.4);
+        const double scale = random.scale(0.1, 0.5);
+        const dw::Chinchilla truth{random.uniform(least_floor, 2 * least_floor),
+                                   scale * 0.8 * std::pow(1e8, alpha), scale * 0.7 * std::pow(2e9, alpha),
+                                   alpha, alpha};
+        const double params = smallest * random.scale(100, 1000);
+        const dw::Run run{params, dw::unlimited, 20 * params};
+        const dw::Interval range = dw::forecast(dw::calibrate(measured(truth, design, random)), run);
+        covered += range.low <= dw::loss(truth, run) && dw::loss(truth, run) <= range.high ? 1 : 0;
+        narrow += range.high < 1.5 * range.low ? 1 : 0;
+      }
+      CAPTURE(least_floor, smallest);
+      CHECK(covered >= 85);  // a true 90% gives that 24 times in 25
+      CHECK(narrow >= 85);
+    }
+  }
+}
+
+TEST_CASE("a safe plan's loss lies within its forecast", "[search]") {
+  testing::Random random(13);
+  for (int trial = 0; trial < 40; ++trial) {
+    std::vector<dw::Run> design = trial % 2 == 0 ? sweep() : ladder();
+    design.resize(static_cast<std::size_t>(random.uniform(0, 11)));
+    const auto known = dw::calibrate(measured(random.bounded_law(), design, random));
+    const dw::Plan plan = dw::safe_plan(known, dw::Budget{random.scale(1e19, 1e24), random.scale(1e8, 1e13)});
+    const dw::Interval range = dw::forecast(known, plan.run);
+    CHECK(range.low <= plan.loss);
+    CHECK(plan.loss <= range.high);
+  }
 }
 
 TEST_CASE("runs that really overfit are kept") {
@@ -138,7 +219,7 @@ TEST_CASE("one run, one size or none is enough to calibrate") {
   const Observations one_size{{run, 3.6}, {{1e8, 8e9, 8e9}, 3.3}, {{1e8, 3e10, 3e10}, 3.15}};
   for (const Observations& runs : {Observations{}, one, one_size}) {
     const auto known = dw::calibrate(runs);
-    const dw::Plan plan = dw::safe_plan(known.laws, budget);
+    const dw::Plan plan = dw::safe_plan(known, budget);
     CAPTURE(runs.size(), plan);
     CHECK(within_twice(plan.run.params, 7e9));
     CHECK(within_twice(plan.epochs, 5));
@@ -170,6 +251,7 @@ TEST_CASE("a calibration is the same in any order, and alike in any unit") {
     const auto known = dw::calibrate(scaled);
     CAPTURE(unit);
     CHECK(known.outliers == Indices{11});
+    CHECK_NEAR(known.unit, unit, 0.25);
     CHECK_NEAR(dw::loss(known.law, large) / unit, dw::loss(bounded_dolma, large), 0.05);
   }
 }
@@ -233,23 +315,39 @@ TEST_CASE("with no runs, the evidence is that of the anchors") {
   CHECK(dw::forecast(known, run).high > dw::loss(own, run));
 }
 
-TEST_CASE("pilots keep to their budget, the corpus and the limits") {
+TEST_CASE("pilots are large enough to train, and keep to their budget, the corpus and the limits") {
+  testing::Random random(14);
   const auto known = dw::calibrate({});
-  const auto budget = dw::Budget{1e22, 1e9}.with_max_epochs(10).with_max_params(2e8);
-  for (const double flops : {1e6, 1e15, 1e19, 1e23}) {
-    for (const long count : {1, 7}) {
-      const std::vector<dw::Run> pilots = dw::next_pilots(known, budget, flops, count);
-      double cost = 0;
-      for (const dw::Run& run : pilots) {
-        cost += dw::training_flops(run);
-        CHECK(run.params <= 2e8);
-        CHECK(run.unique_tokens <= 1e9);
-        CHECK(run.tokens <= 10 * run.unique_tokens);
-      }
-      CHECK(static_cast<long>(pilots.size()) == count);
-      CHECK(cost <= flops);
+  constexpr double least = 6 * 5e7 * 2.5e8;
+  for (int trial = 0; trial < 30; ++trial) {
+    const auto budget = dw::Budget{random.scale(1e20, 1e24), random.scale(3e8, 1e13)}
+                            .with_max_epochs(random.scale(1, 100))
+                            .with_max_params(random.scale(1e8, 1e11));
+    const double flops = trial == 0 ? least : random.scale(least, trial % 2 == 0 ? 20 * least : 1e23);
+    const double count = std::floor(random.uniform(1, 13));
+    const std::vector<dw::Run> pilots = dw::next_pilots(known, budget, flops, std::lround(count));
+    CAPTURE(trial, flops, count);
+    double cost = 0;
+    for (const dw::Run& run : pilots) {
+      cost += dw::training_flops(run);
+      CHECK((run.params >= 5e7 && run.params <= budget.max_params));
+      CHECK((run.tokens >= 2.5e8 && run.tokens <= budget.max_epochs * run.unique_tokens));
+      CHECK(run.unique_tokens <= budget.unique_tokens);
     }
+    CHECK(static_cast<double>(pilots.size()) == std::min(count, std::floor(flops / least)));
+    CHECK(cost <= flops);
   }
+  CHECK_REFUSED(dw::next_pilots(known, dw::Budget{1e22, 1e9}, 7e16, 4), "pays for no pilot");
+}
+
+TEST_CASE("a pilot need not be larger than the run that it is for") {
+  const auto known = dw::calibrate({});
+  const dw::Budget budget{1e16, 1e9};
+  const dw::Run planned = dw::plan(known.law, budget).run;
+  REQUIRE(planned.params < 5e7);
+  const dw::Run pilot = dw::next_pilots(known, budget, 1e16, 1).at(0);
+  CHECK(pilot.params > 0.99 * planned.params);
+  CHECK(dw::training_flops(pilot) <= 1e16);
 }
 
 TEST_CASE("bad input to a calibration is refused") {

@@ -12,10 +12,10 @@ DATAWALL_BEGIN
 /// With no runs, it is the anchors and the doubt about them, which next_pilots can start from.
 template <class Observations, class Anchors>
 DATAWALL_NODISCARD auto calibrate(const Observations& observations, const Anchors& anchors) {
-  const auto laws = detail::laws_in(anchors);
-  for (const auto& anchor : laws) static_cast<void>(detail::checked_law(anchor));
+  if constexpr (detail::is_range<Anchors>) detail::check_anchors(std::size(anchors));
+  const auto laws = detail::laws_of(anchors);
   return detail::calibrated(detail::checked_observations(observations),
-                            std::vector(std::begin(laws), std::end(laws)));
+                            std::vector(laws.begin(), laws.end()));
 }
 
 /// The bounded law, anchored on the presets.
@@ -35,7 +35,8 @@ DATAWALL_NODISCARD Interval forecast(const Calibration<Law>& known, const detail
 }
 
 /// The `count` runs, costing at most `pilot_flops` in all, that most reduce the expected regret of the plan
-/// for `budget`. The costliest come first.
+/// for `budget`. The costliest come first. Each is large enough to train, so there are fewer if `pilot_flops`
+/// cannot pay for `count` of those, and it is refused if it pays for none.
 template <class Law>
 DATAWALL_NODISCARD std::vector<Run> next_pilots(const Calibration<Law>& known, const Budget& budget,
                                                 double pilot_flops, long count) {
@@ -43,21 +44,7 @@ DATAWALL_NODISCARD std::vector<Run> next_pilots(const Calibration<Law>& known, c
   detail::check_pilot_count(count);
   detail::require(detail::is_within(pilot_flops, 1e6, 1e50), "pilot_flops must be from 1e6 to 1e50, not {}",
                   pilot_flops);
-  const detail::Design<Law> design(known, budget);
-  std::pair<double, std::vector<Run>> best;
-  for (const double range : {1, 10, 100}) {  // from the costliest pilot to the cheapest
-    std::vector<double> costs;
-    double total = 0;
-    for (long i = 0; i < count; ++i)
-      total += costs.emplace_back(
-          std::pow(range, -static_cast<double>(i) / detail::greater(static_cast<double>(count - 1), 1)));
-    for (double& cost : costs) cost *= pilot_flops / total * (1 - 1e-9);
-    auto found = design.best_at(costs);
-    if (range == 1 || found.first < best.first) best = std::move(found);
-  }
-  std::stable_sort(best.second.begin(), best.second.end(),
-                   [](const Run& a, const Run& b) { return a.params * a.tokens > b.params * b.tokens; });
-  return best.second;
+  return detail::Design<Law>(known, budget).best_for(pilot_flops, static_cast<double>(count));
 }
 
 DATAWALL_END

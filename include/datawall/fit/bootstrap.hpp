@@ -10,8 +10,7 @@ namespace datawall {
 struct Interval {
   double low{}, estimate{}, high{};
   double standard_error{};  ///< `unlimited` if any resample is
-  bool
-      pinned{};  ///< it is zero wide: the quantity is held or sits on a limit, so the runs did not measure it
+  bool pinned{};            ///< it has no width: the quantity is held or on a limit, and not measured
 };
 
 template <class Law>
@@ -49,6 +48,56 @@ void check_same_runs(Span<const Observation> given, Fit<Law> fit) {
           "these are not the runs that were fitted");
 }
 
+/// Draws the runs with replacement, and returns the lowest minimum from any of the starts.
+template <std::size_t room>
+Point<room> resampled(Fitting<room>& problem, const std::vector<Point<room>>& starts, Random& random) {
+  Sample<room>& sample = problem.all;
+  std::fill(sample.weights.begin(), sample.weights.end(), 0);
+  for (std::size_t draw = 0; draw < problem.rows.size(); ++draw)
+    ++sample.weights[static_cast<std::size_t>(random.between(0, sample.runs))];
+  Minimum<room> best{problem.start, unlimited, false};
+  for (const Point<room>& start : starts)
+    best = (std::min)(best, problem.descent.from(start, sample, rough_tolerance / 10), is_lower<room>);
+  return best.point;
+}
+
+/// The bias-corrected percentile interval; plain percentiles are too wide for so robust an objective. A fit
+/// of under ten runs a constant absorbs much of their noise, so the interval is then widened.
+inline Interval interval_of(std::vector<double> values, double estimate, double spent, double level) {
+  bool bounded = true;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double size = from_bits(bits_of(values[i]) << 1 >> 1);
+    require_at(i, is_zero(size) || is_positive(size), "the quantity is not a number");
+    bounded = bounded && is_within(size, 0, 1e150);
+  }
+  std::sort(values.begin(), values.end());
+  const auto count = static_cast<double>(values.size());
+  double mean = 0;
+  double variance = 0;
+  for (const double value : values) mean += bounded ? value / count : 0;
+  for (const double value : values) variance += bounded ? (value - mean) * (value - mean) / (count - 1) : 0;
+  const auto ties = std::equal_range(values.begin(), values.end(), estimate);
+  const auto rank =
+      static_cast<double>((ties.first - values.begin()) + (ties.second - values.begin()) + 1) / 2;
+  const double shift = 2 * normal_quantile(rank / (count + 1));
+  const double spread = normal_quantile((1 + level) / 2);
+  const auto at = [&](double z) {
+    return values[static_cast<std::size_t>(clamped(normal_share(z) * (count + 1) - 0.5, 0, count - 1))];
+  };
+  const double stretch = spent > 0.1 ? 1 + spent * spent : 1;
+  const auto widened = [&](double end) {  // in the logarithm if there is one, and never past the resamples
+    if (stretch == 1 || !bounded) return end;
+    const double further = values.front() > 0 && estimate > 0
+                               ? estimate * exp_of(clamped(stretch * ln(end / estimate), -300, 300))
+                               : estimate + stretch * (end - estimate);
+    return clamped(further, values.front(), values.back());
+  };
+  const double low = lesser(widened(at(shift - spread)), estimate);
+  const double high = greater(widened(at(shift + spread)), estimate);
+  return {low, estimate, high, bounded ? std::sqrt(variance) : unlimited,
+          high - low <= 1e-12 * magnitude(estimate)};
+}
+
 DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN
@@ -62,81 +111,30 @@ DATAWALL_NODISCARD Bootstrap<Law> bootstrap(const Observations& observations, co
                   static_cast<double>(resamples));
   const auto given = detail::checked_observations(observations);
   detail::check_same_runs(given, fit);
-  constexpr std::size_t size = detail::size_of<Law>;
-  detail::Fitting<size> problem(given, fit.options, fit.law);
-  detail::Sample<size>& sample = problem.all;
-  detail::Random random(seed);
-  // At the end of its range a constant has no slope to come back by, so it starts from within.
-  std::vector<detail::Point<size>> starts{problem.start};
+  auto problem = detail::fitting(given, fit.options, fit.law);
+  std::vector starts{problem.start};
   for (const Rival<Law>& rival : fit.rivals) starts.push_back(detail::point_of(rival.law));
-  if (!fit.unidentified.empty()) starts.push_back(detail::revived(problem.descent, sample, problem.start));
-
+  // At the end of its range a constant has no slope to come back by, so it also starts from within.
+  if (!fit.unidentified.empty())
+    starts.push_back(detail::revived(problem.descent, problem.all, problem.start));
   const auto& free = problem.descent.free;
   Bootstrap<Law> result{
-      fit.law, {}, static_cast<double>(std::count(free.begin(), free.end(), true)) / sample.runs};
-  for (long i = 0; i < resamples; ++i) {
-    std::fill(sample.weights.begin(), sample.weights.end(), 0);
-    for (std::size_t draw = 0; draw < given.length; ++draw) {
-      const auto row = static_cast<std::size_t>(random.between(0, static_cast<double>(given.length)));
-      ++sample.weights[row];
-    }
-    detail::Minimum<size> best{problem.start, unlimited, false};
-    for (const auto& start : starts) {
-      const detail::Minimum<size> found = problem.descent.from(start, sample, detail::rough_tolerance / 10);
-      if (detail::is_lower(found, best)) best = found;
-    }
-    result.laws.push_back(detail::with_constants<Law>(best.point));
-  }
+      fit.law, {}, static_cast<double>(std::count(free.begin(), free.end(), true)) / problem.all.runs};
+  detail::Random random(seed);
+  for (long i = 0; i < resamples; ++i)
+    result.laws.push_back(detail::with_constants<Law>(detail::resampled(problem, starts, random)));
   return result;
 }
 
 /// The interval of anything computed from a law: `quantity` takes a law and returns a number.
-/// It is the bias-corrected percentile interval. Plain percentiles are too wide for so robust an objective.
-/// A fit of under ten runs a constant absorbs much of their noise, so the interval is widened to make up for
-/// it.
 template <class Law, class Quantity, class = std::enable_if_t<!std::is_convertible_v<Quantity, ConstantName>>>
 DATAWALL_NODISCARD Interval interval(const Bootstrap<Law>& resampled, Quantity quantity, double level = 0.9) {
   detail::check_level(level);
   detail::require(resampled.laws.size() >= 2, "an interval needs at least 2 resamples");
   std::vector<double> values;
-  bool bounded = true;
-  for (const Law& law : resampled.laws) {
-    const auto value = static_cast<double>(quantity(law));
-    const double size = detail::from_bits(detail::bits_of(value) << 1 >> 1);
-    detail::require_at(values.size(), detail::is_zero(size) || detail::is_positive(size),
-                       "the quantity is not a number");
-    bounded = bounded && detail::is_within(size, 0, 1e150);
-    values.push_back(value);
-  }
-  std::sort(values.begin(), values.end());
-  const auto count = static_cast<double>(values.size());
-  double mean = 0;
-  double variance = 0;
-  for (const double value : values) mean += bounded ? value / count : 0;
-  for (const double value : values) variance += bounded ? (value - mean) * (value - mean) / (count - 1) : 0;
-  const auto estimate = static_cast<double>(quantity(resampled.law));
-  const auto ties = std::equal_range(values.begin(), values.end(), estimate);
-  const auto rank =
-      static_cast<double>((ties.first - values.begin()) + (ties.second - values.begin()) + 1) / 2;
-  const double shift = 2 * detail::normal_quantile(rank / (count + 1));
-  const double spread = detail::normal_quantile((1 + level) / 2);
-  const auto at = [&](double z) {
-    return values[static_cast<std::size_t>(
-        detail::clamped(detail::normal_share(z) * (count + 1) - 0.5, 0, count - 1))];
-  };
-  const double stretch = resampled.spent > 0.1 ? 1 + resampled.spent * resampled.spent : 1;
-  const auto widened = [&](double end) {  // in the logarithm if there is one, and never past the resamples
-    if (stretch == 1 || !bounded) return end;
-    const double further =
-        values.front() > 0 && estimate > 0
-            ? estimate * detail::exp_of(detail::clamped(stretch * detail::ln(end / estimate), -300, 300))
-            : estimate + stretch * (end - estimate);
-    return detail::clamped(further, values.front(), values.back());
-  };
-  const double low = detail::lesser(widened(at(shift - spread)), estimate);
-  const double high = detail::greater(widened(at(shift + spread)), estimate);
-  return {low, estimate, high, bounded ? std::sqrt(variance) : unlimited,
-          high - low <= 1e-12 * detail::magnitude(estimate)};
+  for (const Law& law : resampled.laws) values.push_back(static_cast<double>(quantity(law)));
+  return detail::interval_of(std::move(values), static_cast<double>(quantity(resampled.law)), resampled.spent,
+                             level);
 }
 
 /// The interval of one of the law's constants.

@@ -25,63 +25,73 @@ double compute_of(const Row& row) {
   return run_of(row).params * run_of(row).tokens;
 }
 
-/// The laws in a fitter's result: a law, a Fit, or a range of laws.
+template <class Row>
+bool is_cheaper(const Row& a, const Row& b) {
+  return compute_of(a) < compute_of(b);
+}
+
+/// As checked_laws, but a Fit stands for its law.
 template <class Result>
-auto laws_in(const Result& result) {
-  if constexpr (is_range<Result>) {
-    return result;
-  } else if constexpr (holds_law<Result> && !is_law<Result>) {
-    return std::array{result.law};
+auto laws_of(const Result& result) {
+  if constexpr (holds_law<Result> && !is_law<Result> && !is_calibration<Result>) {
+    return checked_laws(result.law);
   } else {
-    return std::array{as_law(result)};
+    return checked_laws(result);
   }
 }
 
 /// Among the first `count` runs, which are in order of compute: the one that safe_plan's rule picks from
 /// several laws' predictions.
-inline std::size_t safest(const std::vector<std::vector<double>>& predictions, std::size_t count) {
+inline std::size_t safest(const std::vector<std::vector<double>>& predictions, std::size_t count,
+                          double tolerance) {
   std::vector<double> regrets(count);
   for (const std::vector<double>& losses : predictions) {
     const double lowest = *std::min_element(losses.data(), losses.data() + count);
     for (std::size_t i = 0; i < count; ++i) regrets[i] = greater(regrets[i], losses[i] - lowest);
   }
-  const double allowed = *std::min_element(regrets.begin(), regrets.end()) + default_tolerance;
+  const double allowed = *std::min_element(regrets.begin(), regrets.end()) + tolerance;
   std::size_t cheapest = 0;
   while (regrets[cheapest] > allowed) ++cheapest;
   return cheapest;
 }
 
-/// Fits on the rows that are not `held_out`, and adds the others to the sums in `score`. There is a decision
-/// for each distinct compute among them: the run with the lowest predicted loss within it, or the safest.
+/// Adds held-out runs, in order of compute, to the sums in `score`. `predictions` has a row of losses for
+/// each law. There is a decision for each distinct compute: the run within it that is predicted best, or the
+/// safest.
+inline void add_decisions(Score& score, const std::vector<Observation>& runs,
+                          const std::vector<std::vector<double>>& predictions, double tolerance) {
+  std::size_t lowest = 0;
+  double best = unlimited;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    for (const auto& losses : predictions)
+      score.mean_error += magnitude(losses[i] - runs[i].loss) / static_cast<double>(predictions.size());
+    ++score.runs;
+    if (predictions[0][i] < predictions[0][lowest]) lowest = i;
+    best = lesser(best, runs[i].loss);
+    if (i + 1 < runs.size() && compute_of(runs[i + 1]) == compute_of(runs[i])) continue;
+    const double regret =
+        runs[predictions.size() == 1 ? lowest : safest(predictions, i + 1, tolerance)].loss - best;
+    score.mean_regret += regret;
+    score.worst_regret = greater(score.worst_regret, regret);
+    ++score.decisions;
+  }
+}
+
+/// Fits on the rows that are not `held_out`, and scores the others.
 template <class Fitter, class HeldOut>
 void add_fold(Score& score, const std::vector<Observation>& rows, Fitter& fitter, HeldOut held_out) {
   std::vector<Observation> known;
   std::vector<Observation> unknown;
   for (const Observation& row : rows) (held_out(row.run) ? unknown : known).push_back(row);
   require(!unknown.empty(), "no run is held out");
-  std::stable_sort(unknown.begin(), unknown.end(),
-                   [](const auto& a, const auto& b) { return compute_of(a) < compute_of(b); });
-  const auto laws = laws_in(fitter(known));
-  require(std::size(laws) > 0, "the fitter gave no law");
+  std::stable_sort(unknown.begin(), unknown.end(), is_cheaper<Observation>);
+  const auto result = fitter(known);
   std::vector<std::vector<double>> predictions;
-  for (const auto& law : laws) {
+  for (const auto& law : laws_of(result)) {
     predictions.emplace_back();
     for (const Observation& row : unknown) predictions.back().push_back(loss(law, row.run));
   }
-  std::size_t lowest = 0;
-  double best = unlimited;
-  for (std::size_t i = 0; i < unknown.size(); ++i) {
-    for (const auto& losses : predictions)
-      score.mean_error += magnitude(losses[i] - unknown[i].loss) / static_cast<double>(predictions.size());
-    ++score.runs;
-    if (predictions[0][i] < predictions[0][lowest]) lowest = i;
-    best = lesser(best, unknown[i].loss);
-    if (i + 1 < unknown.size() && compute_of(unknown[i + 1]) == compute_of(unknown[i])) continue;
-    const double regret = unknown[predictions.size() == 1 ? lowest : safest(predictions, i + 1)].loss - best;
-    score.mean_regret += regret;
-    score.worst_regret = greater(score.worst_regret, regret);
-    ++score.decisions;
-  }
+  add_decisions(score, unknown, predictions, default_tolerance * unit_of(result));
 }
 
 inline Score as_means(Score sums) {
@@ -124,8 +134,8 @@ DATAWALL_NODISCARD std::vector<double> main_corpora(const Observations& observat
   return corpora;
 }
 
-/// Holds out each corpus in turn. `fitter` takes a std::vector<Observation> and returns a Fit, a law, or a
-/// range of laws to choose safely under.
+/// Holds out each corpus in turn. `fitter` takes a std::vector<Observation> and returns a Fit or a law, or
+/// else a Calibration or a range of laws to choose safely under.
 template <class Observations, class Fitter>
 DATAWALL_NODISCARD Score score_on_corpora(const Observations& observations, Fitter fitter,
                                           const std::vector<double>& corpora) {

@@ -37,13 +37,14 @@ struct Bearing {
 };
 
 /// From the curvature at a few random points, by Gaussian elimination.
-template <std::size_t size>
-std::array<Bearing, size> bearings(const Descent<size>& descent, const Sample<size>& sample,
-                                   const Point<size>& held) {
-  std::array<Bearing, size> found{};
+template <std::size_t room>
+std::array<Bearing, room> bearings(const Descent<room>& descent, const Sample<room>& sample,
+                                   const Point<room>& held) {
+  const std::size_t size = descent.size;
+  std::array<Bearing, room> found{};
   Random random(1);
   for (int trial = 0; trial < 8; ++trial) {
-    const Sums<size> sums = sample.sums(random_start(descent, sample, held, random), 1e9);
+    const Sums<room> sums = sample.sums(random_start(descent, sample, held, random), 1e9);
     auto left = sums.inner;
     bool all_distinct = true;
     for (std::size_t i = 0; i < size; ++i) {
@@ -63,17 +64,17 @@ std::array<Bearing, size> bearings(const Descent<size>& descent, const Sample<si
 }
 
 /// Refuses to fit a constant that would matter only if the runs repeated their data.
-template <std::size_t size>
-void check_repetition(std::vector<Observation> rows, const Descent<size>& descent, const Point<size>& held) {
+template <std::size_t room>
+void check_repetition(std::vector<Observation> rows, const Descent<room>& descent, const Point<room>& held) {
   if (std::any_of(rows.begin(), rows.end(), [](const Observation& row) { return repeats_data(row.run); }))
     return;
   const auto at_epochs = [&](double epochs) {
     for (Observation& row : rows) row.run.unique_tokens = row.run.tokens / epochs;
-    return bearings(descent, Sample<size>(*descent.model, rows, rows.size() / 200 + 1), held);
+    return bearings(descent, Sample<room>(*descent.model, thinned(rows)), held);
   };
   const auto once = at_epochs(1);
   const auto repeated = at_epochs(2);
-  for (std::size_t i = 0; i < size; ++i) {
+  for (std::size_t i = 0; i < descent.size; ++i) {
     require(once[i].moves || !repeated[i].moves,
             "no run repeats its data, so nothing determines the cost of repetition");
   }
@@ -81,10 +82,11 @@ void check_repetition(std::vector<Observation> rows, const Descent<size>& descen
 
 /// Refuses runs that cannot determine the law. It knows the two terms by their usual names. A constant that
 /// only does what earlier ones do, such as the exponent of a corpus that never changes, is pinned instead.
-template <std::size_t size>
-void check_coverage(const std::vector<Observation>& rows, const Sample<size>& sample, Descent<size>& descent,
-                    const Point<size>& held) {
+template <std::size_t room>
+void check_coverage(const std::vector<Observation>& rows, const Sample<room>& sample, Descent<room>& descent,
+                    const Point<room>& held) {
   check_repetition(rows, descent, held);
+  const std::size_t size = descent.size;
   auto& free = descent.free;
   const auto found = bearings(descent, sample, held);
   const auto count = [&](std::initializer_list<const char*> names) {

@@ -8,39 +8,64 @@
 
 DATAWALL_BEGIN_DETAIL
 
-template <std::size_t size>
+template <std::size_t room>
 struct Minimum {
-  Point<size> point;
+  Point<room> point;
   double objective;
   bool converged;
 };
 
-template <std::size_t size>
-struct Descent {
-  using Vector = Point<size>;
-  using Matrix = std::array<Vector, size>;
+/// Gaussian elimination in place. A symmetric, positive definite matrix needs no pivoting, and only its upper
+/// half. False if it is not one.
+template <std::size_t room>
+bool solve(Matrix<room>& matrix, Point<room>& x, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) {
+    if (!(matrix[i][i] > 1e-200)) return false;
+    matrix[i][i] = 1 / matrix[i][i];
+    for (std::size_t row = i + 1; row < size; ++row) {
+      const double factor = matrix[i][row] * matrix[i][i];
+      for (std::size_t column = row; column < size; ++column)
+        matrix[row][column] -= factor * matrix[i][column];
+      x[row] -= factor * x[i];
+    }
+  }
+  for (std::size_t i = size; i-- > 0;) {
+    x[i] *= matrix[i][i];
+    if (!is_finite(x[i])) return false;
+    for (std::size_t row = 0; row < i; ++row) x[row] -= matrix[row][i] * x[i];
+  }
+  return true;
+}
 
-  const Model<size>* model;
-  std::array<bool, size> free;
-  const std::vector<Minimum<size>>* known = nullptr;  ///< minima that need not be reached again
+/// Minima within this factor of the lowest are its rivals.
+inline constexpr double rival_factor = 1.01;
+
+template <std::size_t room>
+struct Descent {
+  using Vector = Point<room>;
+
+  const Model<room>* model;
+  std::array<bool, room> free;
+  const std::vector<Minimum<room>>* known = nullptr;  ///< minima that need not be reached again
+  std::size_t size = model->size;
 
   const Range& range(std::size_t i) const { return model->ranges[i]; }
 
   /// Whether some constant differs by more than a few percent. A coefficient swings with its exponent, so it
-  /// has more room.
+  /// may differ by more.
   bool differs(const Vector& a, const Vector& b) const {
     for (std::size_t i = 0; i < size; ++i) {
-      const double room = range(i).is_coefficient() && range(i).at_low > 0 ? 0.25 : 0.05;
-      if (magnitude(a[i] - b[i]) > room * greater(magnitude(a[i]), magnitude(b[i]))) return true;
+      const double slack = range(i).is_coefficient() && range(i).at_low > 0 ? 0.25 : 0.05;
+      if (magnitude(a[i] - b[i]) > slack * greater(magnitude(a[i]), magnitude(b[i]))) return true;
     }
     return false;
   }
 
   /// Whether the point is close to a known minimum, and only just above it.
   bool is_known(const Vector& point, double objective) const {
-    return known != nullptr && std::any_of(known->begin(), known->end(), [&](const Minimum<size>& minimum) {
+    return known != nullptr && std::any_of(known->begin(), known->end(), [&](const Minimum<room>& minimum) {
              return minimum.converged && objective >= minimum.objective &&
-                    objective < 1.01 * minimum.objective && !differs(point, minimum.point);
+                    objective < rival_factor * minimum.objective && !differs(point, minimum.point);
            });
   }
 
@@ -57,13 +82,14 @@ struct Descent {
   }
 
   /// The runs' sums, with the pulls added.
-  Sums<size> sums_at(const Vector& point, const Sample<size>& sample, double huber = published_huber) const {
-    Sums<size> sums = sample.sums(point, huber);
-    if (is_finite(sums.objective)) sums.objective += model->cost_of_pulls(point);
-    for (std::size_t i = 0; i < size; ++i) {
+  Sums<room> sums_at(const Vector& point, const Sample<room>& sample, double huber = published_huber) const {
+    Sums<room> sums = sample.sums(point, huber);
+    for (std::size_t i = 0; i < size && is_finite(sums.objective); ++i) {
       if (model->pulls[i] == 0) continue;
+      const double distance = ln(clamped(point[i], 1e-100, 1e100) / model->centres[i]);
       const double slope = range(i).logarithmic ? 1 : 1 / greater(point[i], 1e-9);
-      sums.gradient[i] += model->pulls[i] * model->log_distance(point, i) * slope;
+      sums.objective += model->pulls[i] * distance * distance / 2;
+      sums.gradient[i] += model->pulls[i] * distance * slope;
       sums.inner[i][i] += model->pulls[i] * slope * slope;
     }
     return sums;
@@ -77,8 +103,8 @@ struct Descent {
 
   /// At the middle of the runs. Steps are measured by these, because an exponent and its coefficient move
   /// together along a narrow valley. An exponent's coefficient is the one whose slopes are most like its own.
-  std::array<Effect, size> effects_of(const Sums<size>& sums) const {
-    std::array<Effect, size> effects{};
+  std::array<Effect, room> effects_of(const Sums<room>& sums) const {
+    std::array<Effect, room> effects{};
     for (std::size_t j = 0; j < size; ++j) {
       effects[j] = {range(j).logarithmic ? 1 : lesser(12 / (range(j).high - range(j).low), 3), 0, j};
       if (range(j).logarithmic || !free[j]) continue;
@@ -95,48 +121,31 @@ struct Descent {
     return effects;
   }
 
-  /// Gaussian elimination, which needs no pivoting on a symmetric, positive definite matrix, and only its
-  /// upper half. False if it is not one.
-  static bool solve(Matrix matrix, Vector& x) {
-    for (std::size_t i = 0; i < size; ++i) {
-      if (!(matrix[i][i] > 1e-200)) return false;
-      for (std::size_t row = i + 1; row < size; ++row) {
-        const double factor = matrix[i][row] / matrix[i][i];
-        for (std::size_t column = row; column < size; ++column)
-          matrix[row][column] -= factor * matrix[i][column];
-        x[row] -= factor * x[i];
-      }
-    }
-    for (std::size_t i = size; i-- > 0;) {
-      for (std::size_t column = i + 1; column < size; ++column) x[i] -= matrix[i][column] * x[column];
-      x[i] /= matrix[i][i];
-      if (!is_finite(x[i])) return false;
-    }
-    return true;
-  }
-
   struct Step {
     Vector by;
     double promise;  ///< the fall in the objective, to first order
   };
 
   /// No term changes by more than a factor of about e^longest.
-  std::optional<Step> step_from(const Vector& point, const Sums<size>& sums, double damping,
+  std::optional<Step> step_from(const Vector& point, const Sums<room>& sums, double damping,
                                 double longest) const {
-    const std::array<Effect, size> effects = effects_of(sums);
+    const std::array<Effect, room> effects = effects_of(sums);
     const double stiffness = 1e-6 * damping * sums.stiffness + 1e-100;
-    Matrix matrix;
-    Vector downhill;
+    Matrix<room> matrix{};  // its upper half
+    Vector downhill{};
     for (std::size_t a = 0; a < size; ++a) {
       downhill[a] = -sums.gradient[a];
-      for (std::size_t b = 0; b <= a; ++b) {
-        const Effect &x = effects[a], &y = effects[b];
-        const double metric = (a == b ? x.own * y.own : 0) +
-                              (x.coefficient == b ? x.on_coefficient * y.own : 0) +
-                              (y.coefficient == a ? x.own * y.on_coefficient : 0) +
-                              (x.coefficient == y.coefficient ? x.on_coefficient * y.on_coefficient : 0);
-        matrix[a][b] = matrix[b][a] = sums.inner[a][b] + damping * sums.outer[a][b] + stiffness * metric;
-      }
+      for (std::size_t b = a; b < size; ++b) matrix[a][b] = sums.inner[a][b] + damping * sums.outer[a][b];
+    }
+    // The stiffness resists a change in any term.
+    for (std::size_t a = 0; a < size; ++a) {
+      const auto& [own, on_coefficient, c] = effects[a];
+      matrix[a][a] += stiffness * own * own;
+      if (c == a) continue;
+      matrix[(std::min)(a, c)][(std::max)(a, c)] += stiffness * on_coefficient * effects[c].own;
+      for (std::size_t b = a; b < size; ++b)
+        matrix[a][b] +=
+            effects[b].coefficient == c ? stiffness * on_coefficient * effects[b].on_coefficient : 0;
     }
     const auto pin = [&](std::size_t i) {
       for (std::size_t j = 0; j < size; ++j) matrix[i][j] = matrix[j][i] = i == j ? 1 : 0;
@@ -148,7 +157,8 @@ struct Descent {
     Step step{};
     for (bool blocked = true; blocked;) {  // each round pins one more constant at the end of its range
       step.by = downhill;
-      if (!solve(matrix, step.by)) return std::nullopt;
+      Matrix<room> spent = matrix;
+      if (!solve(spent, step.by, size)) return std::nullopt;
       blocked = false;
       for (std::size_t i = 0; i < size && !blocked; ++i) {
         blocked = step.by[i] < 0 ? point[i] <= range(i).low : step.by[i] > 0 && point[i] >= range(i).high;
@@ -171,9 +181,9 @@ struct Descent {
   }
 
   /// It stops where no step promises more than `tolerance` of the objective.
-  Minimum<size> from(Vector point, const Sample<size>& sample, double tolerance,
+  Minimum<room> from(Vector point, const Sample<room>& sample, double tolerance,
                      double huber = published_huber, double longest = 1) const {
-    Sums<size> sums = sums_at(point, sample, huber);
+    Sums<room> sums = sums_at(point, sample, huber);
     if (!is_finite(sums.objective)) return {point, unlimited, false};
     const double negligible = 1e-30 * static_cast<double>(sample.weights.size());
     double damping = 1;
@@ -186,7 +196,7 @@ struct Descent {
         continue;
       }
       const Vector next = step ? moved(point, step->by) : point;
-      const Sums<size> there = step ? sums_at(next, sample, huber) : sums;
+      const Sums<room> there = sums_at(next, sample, huber);
       const double fall = is_finite(there.objective) ? sums.objective - there.objective : 0;
       failed_last = !(fall > 0);
       if (failed_last) {

@@ -37,88 +37,100 @@ struct Fit {
 DATAWALL_BEGIN_DETAIL
 
 /// Runs and options, checked and laid out for the fitter.
-template <std::size_t size>
+template <std::size_t room>
 struct Fitting {
-  Model<size> model;
-  const Point<size>& start = model.start;
+  Model<room> model;
+  const Point<room>& start = model.start;
   std::vector<Observation> rows;
-  Sample<size> all;
-  Descent<size> descent{&model, model.wanted};
+  Sample<room> all;
+  Descent<room> descent{&model, model.wanted};
 
-  template <class Law>
-  Fitting(Span<const Observation> given, const FitOptions& options, const Law& from)
-      : model(from, options), rows(sorted(given)), all(model, rows) {
-    static_cast<void>(checked_law(with_constants<Law>(start)));
+  Fitting(Span<const Observation> given, Model<room> of_law)
+      : model(std::move(of_law)), rows(sorted(given)), all(model, rows) {
     check_coverage(rows, all, descent, start);
   }
 
   /// The lowest first. With no `starts` to draw, it is the one nearest to `start`.
-  std::vector<Ending<size>> minima(int starts) const {
-    const std::size_t stride = stride_for(rows.size());
-    const std::vector<Minimum<size>> found =
-        starts == 0   ? std::vector{descent.from(start, all, fine_tolerance, published_huber, 0.1)}
-        : stride == 1 ? search(descent, start, all, all, starts)
-                      : search(descent, start, Sample<size>(model, rows, stride), all, starts);
+  std::vector<Ending<room>> minima(int starts) const {
+    const std::vector<Minimum<room>> found =
+        starts == 0 ? std::vector{descent.from(start, all, fine_tolerance, published_huber, 0.1)}
+        : stride_for(rows.size()) == 1
+            ? search(descent, start, all, all, starts)
+            : search(descent, start, Sample<room>(model, thinned(rows)), all, starts);
     require(is_finite(found.front().objective), "the law gives these runs no finite loss");
-    std::vector<Ending<size>> endings;
+    std::vector<Ending<room>> endings;
     endings.reserve(found.size());
-    for (const Minimum<size>& minimum : found) endings.push_back(with_runaways_ended(descent, all, minimum));
-    std::stable_sort(endings.begin(), endings.end(), is_lower<size>);
+    for (const Minimum<room>& minimum : found) endings.push_back(with_runaways_ended(descent, all, minimum));
+    std::stable_sort(endings.begin(), endings.end(), is_lower<room>);
     return endings;
   }
+
+  /// All that a Fit says of the constants, with a Point in place of each law.
+  Fit<Point<room>> best(int starts) const {
+    const std::vector<Ending<room>> endings = minima(starts);
+    const Ending<room>& lowest = endings.front();
+    const auto of_runs = [&](const Minimum<room>& minimum) {
+      return all.sums(minimum.point, published_huber).objective;
+    };
+    Fit<Point<room>> fit{lowest.point, of_runs(lowest), 0, {}, lowest.converged, {}, {}};
+    const std::size_t a = place_of(model.ranges, "A");
+    const std::size_t b = place_of(model.ranges, "B");
+    const auto is_given = [&](std::size_t i) { return i < model.size && !model.rests_on_runs(i); };
+    fit.one_ratio = !is_given(a) && !is_given(b) && is_nearly_one_ratio(rows);
+    for (std::size_t i = 0; i < model.size; ++i) {
+      if ((model.wanted[i] && !lowest.free[i]) || (fit.one_ratio && (i == a || i == b)))
+        fit.unidentified.emplace_back(model.ranges[i].name);
+    }
+    for (const Ending<room>& other : endings) {
+      const auto is_other = [&](const auto& known) { return descent.differs(known.law, other.point); };
+      if (other.objective <= lowest.objective * rival_factor && is_other(fit) &&
+          std::all_of(fit.rivals.begin(), fit.rivals.end(), is_other))
+        fit.rivals.push_back({other.point, of_runs(other)});
+    }
+    return fit;
+  }
 };
+
+template <class Law>
+Fitting<room_for<Law>> fitting(Span<const Observation> given, const FitOptions& options, const Law& from) {
+  Model<room_for<Law>> model(from, options);
+  static_cast<void>(checked_law(with_constants<Law>(model.start)));
+  return {given, std::move(model)};
+}
 
 template <class Law>
 void score(Fit<Law>& fit, Span<const Observation> given) {
   const auto hooks = checked_law(fit.law);
   std::vector<double> predicted(given.length);
   std::vector<double> observed(given.length);
-  fit.residuals.clear();
+  fit.residuals.resize(given.length);
   for (std::size_t i = 0; i < given.length; ++i) {
     const Run& run = given[i].run;
     predicted[i] = value_at<double>(i, hooks, run.params, run.unique_tokens, run.tokens);
     observed[i] = given[i].loss;
-    fit.residuals.push_back(ln(predicted[i] / observed[i]));
+    fit.residuals[i] = ln(predicted[i] / observed[i]);
   }
   fit.r_squared = r_squared(predicted, observed).value_or(0);
 }
 
 template <class Law>
 Fit<Law> fitted(Span<const Observation> given, const FitOptions& options, const Law& from, int starts) {
-  const Fitting<size_of<Law>> problem(given, options, from);
-  const auto minima = problem.minima(starts);
-  const auto& best = minima.front();
-  const auto of_runs = [&](const auto& minimum) {
-    return greater(minimum.objective - problem.model.cost_of_pulls(minimum.point), 0);
-  };
-  Fit<Law> fit{with_constants<Law>(best.point),
-               of_runs(best),
+  const auto best = fitting(given, options, from).best(starts);
+  Fit<Law> fit{with_constants<Law>(best.law),
+               best.objective,
                0,
                {},
                best.converged,
-               {},
+               best.unidentified,
                {},
                options,
-               evidence_of(given)};
-  const std::size_t a = place_of(problem.model.ranges, "A");
-  const std::size_t b = place_of(problem.model.ranges, "B");
-  const auto is_given = [&](std::size_t i) { return i < size_of<Law> && !problem.model.rests_on_runs(i); };
-  fit.one_ratio = !is_given(a) && !is_given(b) && is_nearly_one_ratio(problem.rows);
-  for (std::size_t i = 0; i < size_of<Law>; ++i) {
-    if ((problem.model.wanted[i] && !best.free[i]) || (fit.one_ratio && (i == a || i == b)))
-      fit.unidentified.emplace_back(problem.model.ranges[i].name);
-  }
-  for (const auto& other : minima) {
-    const auto is_other = [&](const Rival<Law>& rival) {
-      return problem.descent.differs(point_of(rival.law), other.point);
-    };
-    if (other.objective > best.objective * rival_factor || !problem.descent.differs(best.point, other.point))
-      continue;
-    if (std::all_of(fit.rivals.begin(), fit.rivals.end(), is_other))
-      fit.rivals.push_back({with_constants<Law>(other.point), of_runs(other)});
-  }
+               evidence_of(given),
+               {},
+               best.one_ratio};
+  for (const auto& rival : best.rivals)
+    fit.rivals.push_back({with_constants<Law>(rival.law), rival.objective});
   score(fit, given);
-  fit.outliers = outliers_of(given, fit.residuals);
+  fit.outliers = outliers_of(given, fit.residuals, usual_misses(fit.residuals));
   return fit;
 }
 

@@ -6,14 +6,21 @@
 
 DATAWALL_BEGIN_DETAIL
 
-template <std::size_t size>
-using Point = std::array<double, size>;
+/// The fitter keeps a law's constants in arrays of this length. It is the same for all the usual laws, so the
+/// fitter is compiled once for them.
+template <class Law>
+inline constexpr std::size_t room_for = size_of<Law> < 11 ? 11 : size_of<Law>;
+
+template <std::size_t room>
+using Point = std::array<double, room>;
+template <std::size_t room>
+using Matrix = std::array<Point<room>, room>;
 
 template <class Law>
-Point<size_of<Law>> point_of(const Law& law) {
-  Point<size_of<Law>> point{};
+Point<room_for<Law>> point_of(const Law& law) {
+  Point<room_for<Law>> point{};
   const auto list = constants_of(law);
-  for (std::size_t i = 0; i < point.size(); ++i) point[i] = list[i].value;
+  for (std::size_t i = 0; i < list.size(); ++i) point[i] = list[i].value;
   return point;
 }
 
@@ -43,51 +50,69 @@ inline Range range_of(const Listed& constant) {
   return {name, low > 0 && (high > 10 || high >= 1000 * low), low, high, low, high, usual};
 }
 
+/// A constant that is z widths from its centre adds pull_weight * z^2 / 2 to the objective.
 inline constexpr double pull_weight = 1e-5;
 
-template <std::size_t size>
+template <std::size_t room>
 struct Model {
-  Point<size> start;  ///< the given law, with the held constants in place
-  std::array<Range, size> ranges{};
-  std::array<bool, size> wanted{};             ///< the constants that the caller left free
+  std::size_t size;
+  Point<room> start;  ///< the given law, with the held constants in place
+  std::vector<Range> ranges;
+  std::array<bool, room> wanted{};             ///< the constants that the caller left free
   std::size_t leader = size, follower = size;  ///< alpha and beta, if they are tied
-  Point<size> centres{}, pulls{};              ///< each pull adds pulls[i] * ln(constant / centres[i])^2 / 2
+  Point<room> centres{}, pulls{};              ///< each pull adds pulls[i] * ln(constant / centres[i])^2 / 2
   Graph<> graph;
   std::size_t log_loss = 0;
   /// Of each wanted constant: in its logarithm, if its range is logarithmic.
-  std::array<std::size_t, size> slopes{};
+  std::array<std::size_t, room> slopes{};
 
   template <class Law>
-  Model(const Law& law, const FitOptions& options) : start(point_of(law)) {
-    static_assert(sizeof(Law) == size * sizeof(double),
+  Model(const Law& law, const FitOptions& options) : size(size_of<Law>), start(point_of(law)) {
+    static_assert(sizeof(Law) == size_of<Law> * sizeof(double),
                   "datawall: a fit needs every field of the law to be in its constants(each)");
-    const auto list = constants_of(Law{});
-    for (std::size_t i = 0; i < size; ++i) ranges[i] = range_of(list[i]), wanted[i] = true;
+    for (const Listed& constant : constants_of(Law{})) ranges.push_back(range_of(constant));
+    apply(options);
+    using X = Symbol<>;
+    const std::array<X, room> constants = symbols();
+    std::array<X, std::tuple_size_v<decltype(inputs_of(RunOf<Law>{}))>> inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = X(graph, graph.input(i));
+    const auto open = with_constants<decltype(rebound<X>(Law{}))>(constants);
+    log_loss =
+        X::log(std::apply([&](const auto&... each) { return X(open.loss(each...)); }, inputs)).node(graph);
+    differentiate(constants);
+  }
+
+  /// Whether only the runs can tell this constant.
+  bool rests_on_runs(std::size_t i) const { return wanted[i] && pulls[i] == 0; }
+
+ private:
+  void apply(const FitOptions& options) {
+    std::fill_n(wanted.begin(), size, true);
     for (const auto& [name, value] : options.held) {
-      const std::size_t i = checked_place(list, name);
+      const std::size_t i = checked_place(ranges, name);
       start[i] = value, wanted[i] = false;
     }
-    if (options.tied) tie(checked_place(list, "alpha"), checked_place(list, "beta"));
+    if (options.tied) tie(checked_place(ranges, "alpha"), checked_place(ranges, "beta"));
     for (const auto& [name, centre, width] : options.pulls) {
-      const std::size_t i = checked_place(list, name);
+      const std::size_t i = checked_place(ranges, name);
       require(is_count(centre) && (is_count(width) || is_unlimited(width)),
               "a pull needs a centre and a width above 0, not {} and {}", centre, width);
       if (ranges[i].low < 0)
         bad_input(" may be negative, so it cannot be pulled", no_index, 0, 0, 0, name.c_str());
       centres[i] = centre, pulls[i] = wanted[i] && !is_unlimited(width) ? pull_weight / width / width : 0;
     }
+  }
 
-    using X = Symbol<>;
-    std::array<X, size> constants;
+  std::array<Symbol<>, room> symbols() {
+    std::array<Symbol<>, room> constants;
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t own = i == follower ? leader : i;
-      constants[i] = X(graph, graph.constant(own, ranges[own].low >= 0 && (wanted[own] || start[own] >= 0)));
+      constants[i] = {graph, graph.constant(own, ranges[own].low >= 0 && (wanted[own] || start[own] >= 0))};
     }
-    std::array<X, std::tuple_size_v<decltype(inputs_of(RunOf<Law>{}))>> inputs;
-    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = X(graph, graph.input(i));
-    const auto open = with_constants<decltype(rebound<X>(Law{}))>(constants);
-    log_loss =
-        X::log(std::apply([&](const auto&... each) { return X(open.loss(each...)); }, inputs)).node(graph);
+    return constants;
+  }
+
+  void differentiate(const std::array<Symbol<>, room>& constants) {
     const std::vector<std::size_t> all = graph.slopes_of(log_loss);
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t leaf = constants[i].index;
@@ -95,20 +120,6 @@ struct Model {
     }
   }
 
-  /// Whether only the runs can tell this constant.
-  bool rests_on_runs(std::size_t i) const { return wanted[i] && pulls[i] == 0; }
-
-  double log_distance(const Point<size>& point, std::size_t i) const {
-    return ln(clamped(point[i], 1e-100, 1e100) / centres[i]);
-  }
-  double cost_of_pulls(const Point<size>& point) const {
-    double cost = 0;
-    for (std::size_t i = 0; i < size; ++i)
-      cost += pulls[i] > 0 ? pulls[i] * log_distance(point, i) * log_distance(point, i) / 2 : 0;
-    return cost;
-  }
-
- private:
   void tie(std::size_t alpha, std::size_t beta) {
     require(wanted[alpha] || wanted[beta] || is_same(start[alpha], start[beta]),
             "alpha is tied to beta, but they are held at {} and {}", start[alpha], start[beta]);

@@ -22,30 +22,37 @@ inline constexpr double published_huber = 1e-3;
 /// Thins many runs to about a thousand. An odd stride does not lock onto the period of a grid as easily.
 constexpr std::size_t stride_for(std::size_t runs) { return runs / 1500 * 2 + 1; }
 
-/// The curvature is Gauss-Newton's, kept apart for the residuals in the quadratic zone and for the others.
-template <std::size_t size>
+template <class Row>
+std::vector<Row> thinned(const std::vector<Row>& rows) {
+  std::vector<Row> some;
+  for (std::size_t i = 0; i < rows.size(); i += stride_for(rows.size())) some.push_back(rows[i]);
+  return some;
+}
+
+/// Sums over the runs. The Gauss-Newton curvature is kept in two parts: `inner` for the runs whose residuals
+/// are in Huber's quadratic zone, and `outer` for the others.
+template <std::size_t room>
 struct Sums {
   double objective, residuals, stiffness;
-  Point<size> slopes, gradient;
-  std::array<Point<size>, size> inner, outer;
+  Point<room> slopes, gradient;
+  Matrix<room> inner, outer;
 
   double curvature(std::size_t a, std::size_t b) const { return inner[a][b] + outer[a][b]; }
 };
 
 /// Runs by column, padded to whole blocks, with a model's graph laid out over them. What depends on the runs
 /// alone is worked out once, and what depends on the constants alone once for each sum.
-template <std::size_t size>
+template <std::size_t room>
 class Sample {
  public:
-  /// Takes every `stride`-th row.
   template <class Row>
-  Sample(const Model<size>& model, const std::vector<Row>& rows, std::size_t stride = 1)
-      : weights((rows.size() + stride - 1) / stride, 1.0), runs(static_cast<double>(weights.size())) {
+  Sample(const Model<room>& model, const std::vector<Row>& rows)
+      : weights(rows.size(), 1.0), runs(static_cast<double>(weights.size())) {
     require(!rows.empty(), "too few runs: there are none");
     weights.resize((weights.size() + block - 1) / block * block);
     const std::vector<Place> places = lay_out(model);
     const auto& nodes = model.graph.nodes;
-    const auto row = [&](std::size_t i) { return rows[weights[i] > 0 ? i * stride : 0]; };
+    const auto row = [&](std::size_t i) { return rows[weights[i] > 0 ? i : 0]; };
     for (std::size_t i = 0; i < weights.size(); ++i) log_observed.push_back(ln(row(i).loss));
     std::vector<Instruction> by_run;
     for (std::size_t k = 0; k < nodes.size(); ++k) {
@@ -64,7 +71,7 @@ class Sample {
     }
     require(run(by_run, weights.size(), nullptr), "the law gives these runs no finite loss");
     log_predicted_ = places[model.log_loss];
-    for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t i = 0; i < model.size; ++i) {
       if (model.wanted[i]) slopes_.push_back(places[model.slopes[i]]), wanted_.push_back(i);
     }
   }
@@ -72,13 +79,13 @@ class Sample {
   Sample& operator=(const Sample&) = delete;
 
   /// The objective is `unlimited` where the law has no value.
-  Sums<size> sums(const Point<size>& point, double width) const {
-    for (std::size_t i = 0; i < size; ++i) {
+  Sums<room> sums(const Point<room>& point, double width) const {
+    for (std::size_t i = 0; i < room; ++i) {
       if (constants_[i] != nullptr) std::fill_n(constants_[i], block, point[i]);
     }
     const Huber huber{slopes_.data(), slopes_.size(), log_predicted_, log_observed.data(),
                       weights.data(), width,          totals_};
-    Sums<size> sums{};
+    Sums<room> sums{};
     if (!run(by_constants_, block, nullptr) || !run(by_both_, weights.size(), &huber) ||
         !is_finite(totals_[0])) {
       sums.objective = unlimited;
@@ -111,7 +118,7 @@ class Sample {
 
   /// A place for each node that the sums need. One that is worked out for each round gives its place up after
   /// its last use, which keeps a round in the cache.
-  std::vector<Place> lay_out(const Model<size>& model) {
+  std::vector<Place> lay_out(const Model<room>& model) {
     const auto& nodes = model.graph.nodes;
     std::vector<std::size_t> last_use(nodes.size());
     last_use[model.log_loss] = all;
@@ -123,7 +130,7 @@ class Sample {
     }
     std::vector<std::size_t> offsets(nodes.size());
     std::vector<std::size_t> spare;
-    std::size_t end = block * Huber::count_sums(size);
+    std::size_t end = block * Huber::count_sums(model.size);
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       if (last_use[k] == 0) continue;
       const unsigned varies = nodes[k].varies;
@@ -157,7 +164,7 @@ class Sample {
   std::vector<Instruction> by_constants_, by_both_;
   std::vector<Place> slopes_;
   std::vector<std::size_t> wanted_;
-  std::array<double*, size> constants_{};
+  std::array<double*, room> constants_{};
   Place log_predicted_{};
   double* totals_ = nullptr;
 };

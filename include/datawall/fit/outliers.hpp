@@ -1,4 +1,4 @@
-// Runs that a free fit should not be trusted on.
+// Runs that look diverged or mistyped. Free fits list them, and calibrations set them aside.
 #pragma once
 
 #include "problem.hpp"
@@ -14,27 +14,41 @@ double median(Values values) {
 }
 
 /// Whether `run` is no smaller and no shorter than `other`, and no more likely to overfit.
-inline bool should_match(const Run& run, const Run& other) {
-  const auto unique = [](const Run& any) { return lesser(any.unique_tokens, any.tokens); };
-  const bool is_safer = run.tokens / unique(run) <= 1.01 * other.tokens / unique(other) &&
-                        run.params / unique(run) <= 1.01 * other.params / unique(other);
+template <class AnyRun>
+bool should_match(const AnyRun& run, const AnyRun& other) {
+  const auto unique = [](const AnyRun& any) { return lesser(any.unique_tokens, tokens_drawn(any)); };
+  const bool is_safer = tokens_drawn(run) * unique(other) <= 1.01 * tokens_drawn(other) * unique(run) &&
+                        run.params * unique(other) <= 1.01 * other.params * unique(run);
   return run.params >= other.params && run.tokens >= other.tokens &&
-         (is_safer || run.tokens <= 2 * unique(run));
+         tokens_drawn(run) >= tokens_drawn(other) && (is_safer || tokens_drawn(run) <= 2 * unique(run));
 }
 
-/// Those that the fit misses by over 10% and by ten times its median miss. A fit of few runs can bend to a
-/// wild one, so there it also lists each run with 1.5 times the loss of one that it should match.
-template <class Residuals>
-std::vector<std::size_t> outliers_of(Span<const Observation> given, Residuals misses) {
-  for (double& miss : misses) miss = magnitude(miss);
-  const double large_miss = greater(0.1, 10 * median(misses));
+/// The residuals, ln(expected / observed), that an ordinary run may have. A diverged run is below `least`.
+struct UsualMisses {
+  double least, most;
+};
+
+/// Up to 10%, or ten times the median miss.
+inline UsualMisses usual_misses(std::vector<double> residuals) {
+  for (double& miss : residuals) miss = magnitude(miss);
+  const double most = greater(0.1, 10 * median(std::move(residuals)));
+  return {-most, most};
+}
+
+/// The indices of the runs whose residuals are unusual. A fit of few runs can bend to a wild one, so among up
+/// to 100 it also lists each run with 1.5 times the loss of a smaller one that is not itself too good to be
+/// true. A mix with none of its source is expected to be far off, and is never listed.
+template <class Row>
+std::vector<std::size_t> outliers_of(Span<const Row> rows, const std::vector<double>& residuals,
+                                     UsualMisses usual) {
   std::vector<std::size_t> found;
-  for (std::size_t i = 0; i < given.length; ++i) {
-    const auto beats = [&](const Observation& other) {
-      return given[i].loss > 1.5 * other.loss && should_match(given[i].run, other.run);
-    };
-    if (misses[i] > large_miss || (given.length <= 100 && std::any_of(given.begin(), given.end(), beats)))
-      found.push_back(i);
+  for (std::size_t i = 0; i < rows.length; ++i) {
+    bool is_odd = residuals[i] < usual.least || residuals[i] > usual.most;
+    for (std::size_t j = 0; j < rows.length && rows.length <= 100 && !is_odd; ++j) {
+      is_odd = rows[i].loss > 1.5 * rows[j].loss && residuals[j] <= usual.most &&
+               should_match(run_of(rows[i]), run_of(rows[j]));
+    }
+    if (is_odd && tokens_drawn(run_of(rows[i])) > 0) found.push_back(i);
   }
   return found;
 }

@@ -39,13 +39,13 @@ inline double drawn_from(const Range& range, Random& random) {
 
 /// Draws the free constants. Then it scales the coefficients until each term has a random share of the loss,
 /// because a term that is too small to matter gives a descent no slope.
-template <std::size_t size>
-Point<size> random_start(const Descent<size>& descent, const Sample<size>& sample, Point<size> point,
+template <std::size_t room>
+Point<room> random_start(const Descent<room>& descent, const Sample<room>& sample, Point<room> point,
                          Random& random) {
-  Point<size> shares{};
+  Point<room> shares{};
   double all_shares = 0;
   const bool scales_all = random.between(0, 1) < 0.5;
-  for (std::size_t i = 0; i < size; ++i) {
+  for (std::size_t i = 0; i < descent.size; ++i) {
     const Range& range = descent.range(i);
     if (!descent.free[i]) continue;
     point[i] = clamped(drawn_from(range, random), range.low, range.high);
@@ -54,12 +54,12 @@ Point<size> random_start(const Descent<size>& descent, const Sample<size>& sampl
   }
   point = descent.moved(point, {});
   for (int round = 0; round < 4 && all_shares > 0; ++round) {
-    const Sums<size> sums = sample.sums(point, published_huber);
+    const Sums<room> sums = sample.sums(point, published_huber);
     double total = 0;  // the share of the loss that these coefficients move
-    for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t i = 0; i < descent.size; ++i)
       total += shares[i] > 0 && is_count(sums.slopes[i]) ? sums.slopes[i] / sample.runs : 0;
-    Point<size> step{};
-    for (std::size_t i = 0; i < size; ++i) {
+    Point<room> step{};
+    for (std::size_t i = 0; i < descent.size; ++i) {
       if (shares[i] == 0 || !is_within(sums.slopes[i], 1e-200, 1e50)) continue;
       step[i] = ln(shares[i] / all_shares * greater(total, 0.02) * sample.runs / sums.slopes[i]) -
                 sums.residuals / sample.runs / greater(total, 0.5);
@@ -71,10 +71,10 @@ Point<size> random_start(const Descent<size>& descent, const Sample<size>& sampl
 }
 
 /// The point with each constant that ran off brought back to where the runs can move it.
-template <std::size_t size>
-Point<size> revived(const Descent<size>& descent, const Sample<size>& sample, const Point<size>& point) {
-  Descent<size> runaways = descent;
-  for (std::size_t i = 0; i < size; ++i) {
+template <std::size_t room>
+Point<room> revived(const Descent<room>& descent, const Sample<room>& sample, const Point<room>& point) {
+  Descent<room> runaways = descent;
+  for (std::size_t i = 0; i < descent.size; ++i) {
     runaways.free[i] =
         descent.free[i] && (point[i] <= descent.range(i).low || point[i] >= descent.range(i).high);
   }

@@ -5,35 +5,69 @@
 
 DATAWALL_BEGIN_DETAIL
 
+/// For each run, ln(the law's loss / the run's).
+template <class Law, class Row>
+std::vector<double> residuals_of(const Law& law, const std::vector<Row>& rows) {
+  std::vector<double> residuals(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) residuals[i] = ln(loss(law, run_of(rows[i])) / rows[i].loss);
+  return residuals;
+}
+
+/// `indices` are in order.
+template <class Row>
+std::vector<Row> without(const std::vector<Row>& rows, const std::vector<std::size_t>& indices) {
+  std::vector<Row> kept;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!std::binary_search(indices.begin(), indices.end(), i)) kept.push_back(rows[i]);
+  }
+  return kept;
+}
+
+/// The residual from an anchor that the healthy runs have, even if they are the fewer. Each run's is tried,
+/// and pays for what it leaves to explain. Runs often diverge, to at most five times their loss, so a worse
+/// run costs little and a better one much, unless it is so far off that it was mistyped. A unit other than
+/// nats costs too.
+inline double healthy_level(const std::vector<double>& residuals) {
+  const auto cost_of = [](double gap, double most) { return lesser(16 * gap * gap, most); };
+  Probe best{0, unlimited};
+  for (std::size_t i = 0; i < residuals.size(); i += residuals.size() / 20 + 1) {
+    const double level = residuals[i];
+    double cost = cost_of(level, level < 0 ? 6 : 2.5);
+    for (const double other : residuals)
+      cost += cost_of(other - level, is_within(other - level, 0, 1.6) ? 5 : 1);
+    if (cost < best.value) best = {level, cost};
+  }
+  return best.at;
+}
+
 template <class Law>
 class Anchored {
  public:
   using Row = RowOf<Law>;
-  static constexpr std::size_t size = size_of<Law>;
-  static constexpr std::size_t draws = 32;
+  static constexpr std::size_t size = size_of<Law>, room = room_for<Law>, draws = 2 * pairs_of_laws;
   static constexpr double usual_noise = 0.01;
 
   explicit Anchored(std::vector<Law> anchors)
-      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], held()) {
-    for (std::size_t i = 0; i < size; ++i) {
-      if (model_.wanted[i]) model_.pulls[i] = pull_weight / (prior_.widths[i] * prior_.widths[i]);
-    }
-  }
+      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], held()) {}
 
-  /// Whether each run is well above, or far below, a fit that is too stiff to bend to it. A mix with none of
-  /// its source is expected to be.
-  std::vector<bool> suspects(const std::vector<Row>& rows) {
-    if (rows.size() < 2) return std::vector<bool>(rows.size());
-    Sample<size> few(model_, rows, stride_for(rows.size()));
+  /// The indices of the runs that are well above, or far below, a fit that is too stiff to bend to them. That
+  /// fit would follow a majority of diverged runs, so it is made without those that are far from the healthy
+  /// level.
+  std::vector<std::size_t> suspects(const std::vector<Row>& rows) {
+    if (rows.size() < 2) return {};
+    const auto odd_among = [](const std::vector<Row>& some, const std::vector<double>& misses,
+                              UsualMisses usual) {
+      std::vector<std::size_t> odd = outliers_of(span_of(some), misses, usual);
+      return odd.size() < some.size() ? odd : std::vector<std::size_t>{};
+    };
+    const std::vector<Row> some = thinned(rows);
+    const std::vector<double> misses = residuals_of(anchors_[0], some);
+    const double level = healthy_level(misses);
+    const std::vector<Row> trusted = without(some, odd_among(some, misses, {level - 0.4, level + ln2}));
+    Sample<room> few(model_, trusted);
     for (double& weight : few.weights) weight *= 0.3 / few.runs;
-    const Found found = likeliest(few, rows, 1e-4);
-    const Law stiff = law_at(found.point, found.unit);
-    std::vector<bool> odd;
-    odd.reserve(rows.size());
-    for (const Row& row : rows)
-      odd.push_back(tokens_drawn(run_of(row)) > 0 &&
-                    !is_within(row.loss / loss(stiff, run_of(row)), 0.5, 1.1));
-    return std::count(odd.begin(), odd.end(), false) > 0 ? odd : std::vector<bool>(rows.size());
+    const Found found = likeliest(few, trusted, 1e-4);
+    return odd_among(rows, residuals_of(law_at(found.point, found.unit), rows), {-0.1, ln2});
   }
 
   /// From sorted rows, all of which are trusted.
@@ -42,16 +76,17 @@ class Anchored {
     if (known.runs.empty()) {
       for (const Law& anchor : anchors_) known.evidence = joined(known.evidence, evidence_behind(anchor));
       known.laws = {known.law};
-      for (const Point<size>& centre : drawn_centres()) known.laws.push_back(law_at(centre, 1));
+      for (const Point<room>& centre : drawn_centres(1)) known.laws.push_back(law_at(centre, 1));
       return known;
     }
     const std::size_t stride = stride_for(known.runs.size());
-    Sample<size> few(model_, known.runs, stride);
+    const std::vector<Row> some = thinned(known.runs);
+    Sample<room> few(model_, some);
     for (double& weight : few.weights) weight *= static_cast<double>(stride);
-    Found best = likeliest(few, known.runs, 1e-5);
-    Sample<size> all(model_, known.runs);
+    Found best = likeliest(few, some, 1e-5);
+    Sample<room> all(model_, known.runs);
     for (double& observed : all.log_observed) observed -= ln(best.unit);
-    best = {descent().from(best.point, all, 1e-9), best.unit};
+    best = {descent().from(best.point, all, 1e-9), best};
     known.law = law_at(best.point, best.unit);
     known.unit = best.unit;
     known.converged = best.converged;
@@ -62,7 +97,7 @@ class Anchored {
     // Each refit has another centre and other noise, so the laws differ where the runs leave room.
     known.laws = {known.law};
     const std::vector<double> observed = few.log_observed;
-    const std::vector<Point<size>> centres = drawn_centres();
+    const std::vector<Point<room>> centres = drawn_centres(best.breadth);
     for (std::size_t k = 0; k < draws; ++k) {
       Random random(k / 2);
       const double noise = (k % 2 == 0 ? known.noise : -known.noise) / std::sqrt(static_cast<double>(stride));
@@ -72,17 +107,20 @@ class Anchored {
       known.laws.push_back(law_at(descent().from(best.point, few, 1e-4).point, best.unit));
     }
     if constexpr (has_wary<Law>) {
-      model_.centres = descent().moved(point_of(Hooks<Law>::wary(anchors_[0])), {});
       few.log_observed = observed;
+      pull_to(descent().moved(point_of(Hooks<Law>::wary(anchors_[0])), {}), best.breadth);
       known.laws.push_back(law_at(descent().from(model_.centres, few, 1e-4).point, best.unit));
     }
     return known;
   }
 
  private:
-  struct Found : Minimum<size> {
-    double unit;
+  /// One way to read the runs: as like this anchor's, in this unit, within `breadth` times the usual widths.
+  struct Reading {
+    const Law* anchor;
+    double unit, breadth;
   };
+  struct Found : Minimum<room>, Reading {};
 
   /// About normal, with a deviation of a half. A safe plan heeds the worst of the laws, and the worst of 32
   /// is then about one width out: plausible, where two widths would make every plan timid.
@@ -101,56 +139,59 @@ class Anchored {
     return options;
   }
 
-  Descent<size> descent() const { return {&model_, model_.wanted}; }
-  Law law_at(const Point<size>& point, double unit) const {
+  Descent<room> descent() const { return {&model_, model_.wanted}; }
+  Law law_at(const Point<room>& point, double unit) const {
     return with_constants<Law>(prior_.scaled(point, unit));
   }
 
-  static double unit_of(const Law& anchor, const std::vector<Row>& rows) {
-    std::vector<double> ratios;
-    ratios.reserve(rows.size());
-    for (const Row& row : rows) ratios.push_back(row.loss / loss(anchor, run_of(row)));
-    return median(std::move(ratios));
+  /// Centres the pulls on an anchor, with widths of `breadth` times the usual.
+  void pull_to(const Point<room>& centre, double breadth) {
+    model_.centres = centre;
+    for (std::size_t i = 0; i < size; ++i) {
+      const double width = breadth * prior_.widths[i];
+      if (model_.wanted[i]) model_.pulls[i] = pull_weight / (width * width);
+    }
   }
 
-  /// The lowest minimum from any anchor, with the losses taken as nats, as bits, or in the unit that the runs
-  /// suggest. The last needs more evidence, because it gives up what the anchor knows of the floor. It leaves
-  /// the model centred on that anchor, and the sample in that unit.
-  Found likeliest(Sample<size>& sample, const std::vector<Row>& rows, double tolerance) {
+  /// The lowest minimum from any anchor, with the losses taken as nats or as bits. Or else the runs are
+  /// unlike the anchors': in another unit, or on text with another floor, such as code. Then the unit is the
+  /// one that they suggest, and the widths are doubled, which has to fit much better to win. It leaves the
+  /// model centred on the best anchor, and the sample in the best unit.
+  Found likeliest(Sample<room>& sample, const std::vector<Row>& rows, double tolerance) {
     const std::vector<double> observed = sample.log_observed;
-    const auto use = [&](double unit) {
-      for (std::size_t i = 0; i < observed.size(); ++i) sample.log_observed[i] = observed[i] - ln(unit);
+    const auto use = [&](const Reading& reading) {
+      pull_to(point_of(*reading.anchor), reading.breadth);
+      for (std::size_t i = 0; i < observed.size(); ++i)
+        sample.log_observed[i] = observed[i] - ln(reading.unit);
     };
-    Found best{{{}, unlimited, false}, 1};
-    Point<size> centre{};
+    Found best{{{}, unlimited, false}, {}};
     for (const Law& anchor : anchors_) {
-      const double suggested = unit_of(anchor, rows);
-      const std::pair<double, double> units[] = {{1, 0}, {log2e, 0}, {suggested, 1}};
-      for (const auto& [unit, doubt] : units) {
-        if (prior_.has_unit ? magnitude(ln(unit / suggested)) > ln2 : unit != 1) continue;
-        use(unit);
-        model_.centres = point_of(anchor);
-        const Point<size> smoothed = descent().from(model_.centres, sample, 1e-3, 0.03).point;
-        Found found{descent().from(smoothed, sample, tolerance), unit};
-        found.objective += doubt * pull_weight;
-        if (found.objective < best.objective) best = found, centre = model_.centres;
+      const double suggested = prior_.has_unit ? exp_of(-median(residuals_of(anchor, rows))) : 1;
+      const double own = is_within(suggested, 0.8, 1.2) ? 1 : suggested;
+      for (const Reading& reading :
+           std::array<Reading, 3>{{{&anchor, 1, 1}, {&anchor, log2e, 1}, {&anchor, own, 2}}}) {
+        if (magnitude(ln(reading.unit / suggested)) > (prior_.has_unit ? ln2 : 0)) continue;
+        use(reading);
+        const Point<room> smoothed = descent().from(model_.centres, sample, 1e-3, 0.03).point;
+        Found found{descent().from(smoothed, sample, tolerance), reading};
+        found.objective += reading.breadth > 1 ? 5 * pull_weight : 0;
+        if (found.objective < best.objective) best = found;
       }
     }
     require(is_finite(best.objective), "the law gives these runs no finite loss");
-    model_.centres = centre;
-    use(best.unit);
+    use(best);
     return best;
   }
 
   /// In opposite pairs about each anchor in turn, so that chance does not shift their middle.
-  std::vector<Point<size>> drawn_centres() const {
-    std::vector<Point<size>> centres;
+  std::vector<Point<room>> drawn_centres(double breadth) const {
+    std::vector<Point<room>> centres;
     Random random(draws);
     for (std::size_t pair = 0; pair < draws / 2; ++pair) {
-      Point<size> step{};
-      for (std::size_t i = 0; i < size; ++i) step[i] = prior_.widths[i] * half_step(random);
+      Point<room> step{};
+      for (std::size_t i = 0; i < size; ++i) step[i] = breadth * prior_.widths[i] * half_step(random);
       for (const double sign : {1, -1}) {
-        Point<size> centre = point_of(anchors_[pair % anchors_.size()]);
+        Point<room> centre = point_of(anchors_[pair % anchors_.size()]);
         for (std::size_t i = 0; i < size; ++i) {
           const Range& range = model_.ranges[i];
           if (model_.wanted[i])
@@ -165,47 +206,43 @@ class Anchored {
   /// From the mean miss. The fit passes through about five runs, and three more count as missed by 1%.
   static double noise_of(const Calibration<Law>& known) {
     double misses = 0;
-    for (const Row& row : known.runs) misses += magnitude(ln(loss(known.law, run_of(row)) / row.loss));
+    for (const double miss : residuals_of(known.law, known.runs)) misses += magnitude(miss);
     const double spare = greater(static_cast<double>(known.runs.size()) - 5, 0);
     return greater((1.25 * misses + 3 * usual_noise) / (spare + 3), 1e-3);
   }
 
   std::vector<Law> anchors_;
   Prior<Law> prior_;
-  Model<size> model_;
+  Model<room> model_;
 };
+
+inline void check_anchors(std::size_t count) {
+  require(count > 0, "a calibration needs at least one anchor");
+}
 
 /// A suspect has diverged if it is far above the forecast from the runs that are not suspect. That forecast
 /// is wide where repetition may harm, so a run that really overfits is kept. One far below it was recorded
 /// wrongly.
 template <class Law, class Row>
 Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
-  require(!anchors.empty(), "a calibration needs at least one anchor");
+  check_anchors(anchors.size());
   Anchored<Law> anchored(std::move(anchors));
   const std::vector<Row> rows = sorted(given);
-  std::vector<bool> aside = anchored.suspects(rows);
-  const auto rows_with = [&](bool mark) {
-    std::vector<Row> some;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (aside[i] == mark) some.push_back(rows[i]);
-    }
-    return some;
+  std::vector<std::size_t> aside = anchored.suspects(rows);
+  Calibration<Law> known = anchored.fitted(without(rows, aside));
+  const auto is_expected = [&](std::size_t i) {
+    const Interval expected = forecast_of(known, run_of(rows[i]), 5);
+    return is_within(rows[i].loss, lesser(expected.low, expected.estimate / 2),
+                     greater(expected.high, 1.15 * expected.estimate));
   };
-  Calibration<Law> known = anchored.fitted(rows_with(false));
   for (int round = 0; round < 3; ++round) {
-    const std::vector<bool> before = aside;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (!aside[i]) continue;
-      const Interval expected = forecast_of(known, run_of(rows[i]), 5);
-      aside[i] = !is_within(rows[i].loss, lesser(expected.low, expected.estimate / 2),
-                            greater(expected.high, 1.15 * expected.estimate));
-    }
-    if (aside == before) break;
-    known = anchored.fitted(rows_with(false));
+    const auto cleared = std::remove_if(aside.begin(), aside.end(), is_expected);
+    if (cleared == aside.end()) break;
+    aside.erase(cleared, aside.end());
+    known = anchored.fitted(without(rows, aside));
   }
-  const std::vector<Row> diverged = rows_with(true);
-  for (std::size_t i = 0; i < given.length; ++i) {
-    if (std::binary_search(diverged.begin(), diverged.end(), checked_row(given[i]), is_before<Row>))
+  for (std::size_t i = 0; i < given.length && !aside.empty(); ++i) {
+    if (!std::binary_search(known.runs.begin(), known.runs.end(), checked_row(given[i]), is_before<Row>))
       known.outliers.push_back(i);
   }
   return known;

@@ -1,14 +1,15 @@
 // What is believed about a law's constants: a normal distribution over their logarithms.
 #pragma once
 
+#include <numeric>
+
 #include "../fit/bootstrap.hpp"
 #include "../fit/comparison.hpp"
 #include "../presets.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
-/// What a law's hooks may add for a calibration. docs/pilots.md says how those, and the other settings in
-/// this folder, were chosen.
+/// Whether a law's hooks give its own `widths` and `wary` anchors. hooks/own.hpp has examples.
 template <class Law, class = void>
 inline constexpr bool has_widths = false;
 template <class Law>
@@ -18,13 +19,13 @@ inline constexpr bool has_wary = false;
 template <class Law>
 inline constexpr bool has_wary<Law, std::void_t<decltype(&Hooks<Law>::wary)>> = true;
 
-/// Before any run.
+/// How far each constant may be from its anchor's before any run is seen, and which ones scale with the loss.
 template <class Law>
 struct Prior {
-  static constexpr std::size_t size = size_of<Law>;
-  Point<size> widths{};              ///< 0 for a constant that is held: one that has no logarithm
-  std::array<bool, size> in_unit{};  ///< the constants that carry the unit of the loss
-  bool has_unit = false;             ///< whether any do
+  static constexpr std::size_t size = size_of<Law>, room = room_for<Law>;
+  Point<room> widths{};              ///< standard deviations of the logarithms; 0 holds the constant
+  std::array<bool, room> in_unit{};  ///< the constants that double when the loss is counted in half the unit
+  bool has_unit = false;             ///< whether the law has such a set
 
   explicit Prior(const Law& anchor) {
     const auto list = constants_of(anchor);
@@ -36,17 +37,19 @@ struct Prior {
     find_unit(anchor);
   }
 
-  Point<size> scaled(Point<size> point, double unit) const {
+  /// The constants that give `unit` times the loss.
+  Point<room> scaled(Point<room> point, double unit) const {
     for (std::size_t i = 0; i < size; ++i) point[i] *= in_unit[i] ? unit : 1;
     return point;
   }
 
-  /// Of ln(loss), in the logarithm of each constant.
-  Point<size> slopes(const Law& law, const RunOf<Law>& run) const {
+  /// The derivative of ln(loss) in the logarithm of each constant.
+  Point<room> slopes(const Law& law, const RunOf<Law>& run) const {
     const double here = unchecked_loss(law, run);
-    Point<size> result{};
+    const Point<room> constants = point_of(law);
+    Point<room> result{};
     for (std::size_t i = 0; i < size; ++i) {
-      Point<size> point = point_of(law);
+      Point<room> point = constants;
       point[i] *= 1 - 1e-6;
       if (widths[i] > 0) result[i] = (1 - unchecked_loss(with_constants<Law>(point), run) / here) * 1e6;
     }
@@ -58,23 +61,25 @@ struct Prior {
     return std::apply([&](auto... inputs) { return Hooks<Law>(law).loss(inputs...); }, inputs_of(run));
   }
 
-  /// Their slopes add up to 1 for every run. Least squares proposes them, and doubling them is the check.
+  /// Finds `in_unit`: E, A and B, in Chinchilla's law. If scaling a set of constants scales the loss, their
+  /// slopes add up to 1 for any run. Least squares over random runs finds such a set, and doubling it checks
+  /// it.
   void find_unit(const Law& anchor) {
-    std::array<Point<size>, size> products{};
-    Point<size> sums{};
+    Matrix<room> products{};
+    Point<room> sums{};
     Random random(0);
     RunOf<Law> run{};
     for (std::size_t probe = 0; probe < 4 * size; ++probe) {
       const double unique = exp_of(random.between(18, 25));
       run = {exp_of(random.between(16, 23)), unique, unique * exp_of(random.between(0, 5))};
       if constexpr (!std::is_same_v<RunOf<Law>, Run>) run.share = random.between(0.1, 1);
-      const Point<size> row = slopes(anchor, run);
+      const Point<room> row = slopes(anchor, run);
       for (std::size_t i = 0; i < size; ++i) {
         sums[i] += row[i], products[i][i] += 1e-10;
         for (std::size_t j = 0; j < size; ++j) products[i][j] += row[i] * row[j];
       }
     }
-    if (!Descent<size>::solve(products, sums)) return;
+    if (!solve(products, sums, size)) return;
     for (std::size_t i = 0; i < size; ++i) in_unit[i] = sums[i] > 0.5;
     const Law doubled = with_constants<Law>(scaled(point_of(anchor), 2));
     const double factor = unchecked_loss(doubled, run) / loss(anchor, run);
@@ -82,35 +87,37 @@ struct Prior {
   }
 };
 
-/// The covariance, with the law taken as linear in the logarithms. It needs the runs but not their losses.
-template <std::size_t size>
+template <std::size_t room>
+double dot(const Point<room>& a, const Point<room>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+template <std::size_t room>
+Point<room> times(const Matrix<room>& matrix, const Point<room>& x) {
+  Point<room> result;
+  for (std::size_t i = 0; i < room; ++i) result[i] = dot(matrix[i], x);
+  return result;
+}
+
+/// The covariance of the constants' logarithms, with ln(loss) taken as linear in them. It depends on which
+/// runs are measured but not on their losses, so it can judge a pilot before it is run.
+template <std::size_t room>
 struct Belief {
-  std::array<Point<size>, size> covariance{};
+  Matrix<room> covariance{};
 
-  template <class Law>
-  explicit Belief(const Prior<Law>& prior) {
-    for (std::size_t i = 0; i < size; ++i) covariance[i][i] = prior.widths[i] * prior.widths[i];
+  explicit Belief(const Point<room>& widths) {
+    for (std::size_t i = 0; i < room; ++i) covariance[i][i] = widths[i] * widths[i];
   }
 
-  static double dot(const Point<size>& a, const Point<size>& b) {
-    double sum = 0;
-    for (std::size_t i = 0; i < size; ++i) sum += a[i] * b[i];
-    return sum;
-  }
-  /// The covariance of each constant with a quantity that has these slopes.
-  Point<size> along(const Point<size>& slopes) const {
-    Point<size> result;
-    for (std::size_t i = 0; i < size; ++i) result[i] = dot(covariance[i], slopes);
-    return result;
-  }
-  double variance(const Point<size>& slopes) const { return dot(along(slopes), slopes); }
+  /// Of a quantity that has these slopes.
+  double variance(const Point<room>& slopes) const { return dot(times(covariance, slopes), slopes); }
 
-  /// Kalman's update, for a measurement of such a quantity.
-  void learn(const Point<size>& slopes, double noise) {
-    const Point<size> gain = along(slopes);
-    const double weight = 1 / (dot(gain, slopes) + noise * noise);
-    for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j < size; ++j) covariance[i][j] -= gain[i] * gain[j] * weight;
+  /// Kalman's update, for a measurement of such a quantity. The same with -noise_variance takes it back.
+  void learn(const Point<room>& slopes, double noise_variance) {
+    const Point<room> gain = times(covariance, slopes);
+    const double weight = 1 / (dot(gain, slopes) + noise_variance);
+    for (std::size_t i = 0; i < room; ++i) {
+      for (std::size_t j = 0; j < room; ++j) covariance[i][j] -= gain[i] * gain[j] * weight;
     }
   }
 };

@@ -16,12 +16,11 @@ struct Basis {
 template <class Law = BoundedLaw>
 struct Calibration {
   Law law{};              ///< the likeliest
-  std::vector<Law> laws;  ///< plausible ones, for safe_plan; `law` is the first, and opposite pairs follow
-  std::vector<std::size_t>
-      outliers;  ///< the runs that diverged and were set aside, as indices in the order given
+  std::vector<Law> laws;  ///< plausible ones: `law`, then pairs that err to opposite sides, then wary ones
+  std::vector<std::size_t> outliers;  ///< the runs that were set aside, as indices in the order given
   Basis basis{};
   double noise{};                        ///< of one run, as a share of its loss
-  bool converged{};                      ///< the descent that gave `law`
+  bool converged{};                      ///< whether the fit of `law` did
   std::vector<detail::RowOf<Law>> runs;  ///< those that were kept, in an order of their own
   Evidence evidence{};  ///< for `extrapolation`: of those runs, or else of the anchors that are presets
   double unit = 1;      ///< one nat, in the unit of the runs' losses
@@ -31,32 +30,36 @@ struct Calibration {
 
 DATAWALL_BEGIN_DETAIL
 
-/// How far one run lies from the best law of the form, as a share of its loss. Harm is the least regular
-/// part.
+/// The refits that a calibration makes in opposite pairs.
+inline constexpr std::size_t pairs_of_laws = 16;
+
+/// The variance of one run's ln(loss) about the best law of the form. Harm is the least regular part.
 template <class Law>
 double scatter(const Calibration<Law>& known, const RunOf<Law>& run) {
-  return std::hypot(known.noise, overfitting(known.law, run) / loss(known.law, run) / 4);
+  const double of_harm = overfitting(known.law, run) / loss(known.law, run) / 4;
+  return known.noise * known.noise + of_harm * of_harm;
 }
 
 template <class Law>
-Belief<size_of<Law>> belief_after(const Calibration<Law>& known, const Prior<Law>& prior) {
-  Belief<size_of<Law>> belief(prior);
+Belief<room_for<Law>> belief_after(const Calibration<Law>& known, const Prior<Law>& prior) {
+  Belief belief(prior.widths);
   const std::size_t stride = stride_for(known.runs.size());
   for (std::size_t i = 0; i < known.runs.size(); i += stride) {
     const auto run = run_of(known.runs[i]);
-    belief.learn(prior.slopes(known.law, run), scatter(known, run) / std::sqrt(static_cast<double>(stride)));
+    belief.learn(prior.slopes(known.law, run), scatter(known, run) / static_cast<double>(stride));
   }
   return belief;
 }
 
-/// Each answer is the difference between two runs, near the compute of the largest.
+/// Each answer is the difference in loss between two runs that cost about as much as the largest measured
+/// one.
 template <class Law>
 Basis basis_of(const Calibration<Law>& known, const Prior<Law>& prior) {
-  Belief<size_of<Law>> before(prior);  // with the level of the loss known, which is no answer to any of these
-  const auto is_cheaper = [](const auto& a, const auto& b) { return compute_of(a) < compute_of(b); };
-  const auto largest = run_of(*std::max_element(known.runs.begin(), known.runs.end(), is_cheaper));
+  Belief before(prior.widths);  // it is told one run, as the mere level of the loss answers none of these
+  const auto largest =
+      run_of(*std::max_element(known.runs.begin(), known.runs.end(), is_cheaper<RowOf<Law>>));
   before.learn(prior.slopes(known.law, largest), scatter(known, largest));
-  const Belief<size_of<Law>> after = belief_after(known, prior);
+  const auto after = belief_after(known, prior);
   const auto told = [&](const RunOf<Law>& a, const RunOf<Law>& b) {
     auto difference = prior.slopes(known.law, a);
     const auto other = prior.slopes(known.law, b);
@@ -78,42 +81,37 @@ void check_calibrated(const Calibration<Law>& known) {
   require(!known.laws.empty(), "this Calibration is empty: get one from calibrate");
 }
 
-/// Of the logarithm of `loss_under(law)`, over the plausible laws. A pair's middle is where its anchor leads.
-/// Its ends are half a step to each side, so their gap is a whole one.
-template <class Law, class LossUnder>
-double deviation_among(const Calibration<Law>& known, LossUnder loss_under) {
-  const double estimate = loss_under(known.law);
-  const std::size_t pairs = (known.laws.size() - 1) / 2;
-  double variance = 0;
-  for (std::size_t k = 0; k < pairs; ++k) {
-    const double a = ln(loss_under(known.laws[2 * k + 1]) / estimate);
-    const double b = ln(loss_under(known.laws[2 * k + 2]) / estimate);
-    variance += ((a + b) * (a + b) / 4 + (a - b) * (a - b)) / static_cast<double>(pairs);
-  }
-  return std::sqrt(variance);
-}
-
-/// `deviations` to each side, in ln(loss). The form's error grows by half the noise for each factor of e
-/// beyond the runs.
+/// Reaches `deviations` standard deviations of ln(loss) to each side.
 template <class Law>
 Interval forecast_of(const Calibration<Law>& known, const RunOf<Law>& run, double deviations) {
-  const auto whole = [&](const Law& law) { return loss(law, run); };
+  const double estimate = loss(known.law, run);
+  const auto gap = [&](std::size_t k) { return ln(loss(known.laws[k], run) / estimate); };
   const Extrapolation beyond =
       known.evidence.flops > 0 ? extrapolation(known.evidence, run) : Extrapolation{1, 1, 1, 1};
-  const double distance = ln(greater(beyond.flops, beyond.params) * beyond.epochs);
-  const double of_form = known.noise * distance / 2;
-  const auto factor = [&](double spread) { return exp_of(lesser(spread * deviations, 200)); };
-  const double estimate = whole(known.law);
-  const double spread = std::hypot(deviation_among(known, whole), scatter(known, run), of_form);
-  double low = estimate / factor(spread);
-  if constexpr (Hooks<Law>::has_harm) {  // doubt about harm cannot take a loss below that without any
-    const auto harmless = [&](const Law& law) {
-      return greater(loss(law, run) - overfitting(law, run), 1e-9 * estimate);
-    };
-    low = greater(low, harmless(known.law) /
-                           factor(std::hypot(deviation_among(known, harmless), known.noise, of_form)));
+  // The form's own error grows by half the noise for each factor of e beyond the runs.
+  const double of_form = known.noise * ln(greater(beyond.flops, beyond.params) * beyond.epochs) / 2;
+  double variance = scatter(known, run) + of_form * of_form;
+  // The middle of a pair shows where its anchor leads, and its two laws are one standard deviation apart.
+  const std::size_t pairs = (std::min)(pairs_of_laws, (known.laws.size() - 1) / 2);
+  double worst = 0;
+  for (std::size_t k = 0; k < pairs; ++k) {
+    const double a = gap(2 * k + 1);
+    const double b = gap(2 * k + 2);
+    variance += ((a + b) * (a + b) / 4 + (a - b) * (a - b)) / static_cast<double>(pairs);
+    worst = greater(worst, greater(a, b));
   }
-  return {low, estimate, estimate * factor(spread), estimate * spread};
+  for (std::size_t k = 2 * pairs + 1; k < known.laws.size(); ++k) worst = greater(worst, gap(k));
+  const double spread = std::sqrt(variance);
+  const auto factor = [&](double deviation) { return exp_of(lesser(deviation * deviations, 200)); };
+  double low = estimate / factor(spread);
+  if (tokens_drawn(run) >
+      run.unique_tokens) {  // doubt about harm cannot make repeats better than fresh tokens
+    const double fresh = forecast_of(known, run.with_unique_tokens(unlimited), deviations).low;
+    low = clamped(fresh, low, estimate);
+  }
+  // A 90% interval reaches 1.645 deviations, so it holds every plausible law's loss, and with it a safe
+  // plan's.
+  return {low, estimate, estimate * factor(greater(spread, worst / 1.64)), estimate * spread};
 }
 
 DATAWALL_END_DETAIL

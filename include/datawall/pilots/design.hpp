@@ -6,6 +6,10 @@
 
 DATAWALL_BEGIN_DETAIL
 
+/// The least that is worth training. A smaller model is nearly all vocabulary matrix, and a shorter run has
+/// under a thousand steps of 256 sequences of 1,024 tokens.
+inline constexpr double least_pilot_params = 5e7, least_pilot_tokens = 2.5e8;
+
 inline void check_pilot_count(long count) {
   require(count >= 1 && count <= 1000, "count must be from 1 to 1000, not {}", static_cast<double>(count));
 }
@@ -13,68 +17,86 @@ inline void check_pilot_count(long count) {
 template <class Law>
 class Design {
  public:
-  static constexpr std::size_t size = size_of<Law>;
+  static constexpr std::size_t room = room_for<Law>;
 
   /// Near a minimum, the expected regret is in proportion to the variance of the gap between two plans, over
   /// that gap. The plans compared are the likeliest law's and each other law's.
   Design(const Calibration<Law>& known, const Budget& budget)
       : known_(known), budget_(budget), prior_(known.law), belief_(belief_after(known, prior_)) {
     const Plan best = plan(known.law, budget);
-    const Point<size> at_best = prior_.slopes(known.law, best.run);
+    const Point<room> at_best = prior_.slopes(known.law, best.run);
     for (const Law& law : known.laws) {
       const Run run = plan(law, budget).run;
       const double gap = magnitude(ln(loss(known.law, run) / best.loss)) + 1e-3;
-      Point<size> slopes = prior_.slopes(known.law, run);
-      for (std::size_t i = 0; i < size; ++i) slopes[i] -= at_best[i];
+      Point<room> slopes = prior_.slopes(known.law, run);
+      for (std::size_t i = 0; i < room; ++i) slopes[i] -= at_best[i];
       // A little weight on the plan's own loss decides when every law has the same plan.
-      for (std::size_t i = 0; i < size; ++i) {
-        for (std::size_t j = 0; j < size; ++j)
+      for (std::size_t i = 0; i < room; ++i) {
+        for (std::size_t j = 0; j < room; ++j)
           stakes_[i][j] += slopes[i] * slopes[j] / gap + 0.1 * at_best[i] * at_best[j];
       }
     }
+    // No pilot has to be larger or longer than the run that it is for.
+    const double tokens = rounded(lesser(least_pilot_tokens, best.run.tokens));
+    smallest_ = {rounded(lesser(least_pilot_params, best.run.params)), lesser(budget.unique_tokens, tokens),
+                 tokens};
   }
 
-  /// Runs of these costs, and the regret that they leave. Each in turn is chosen given all the others.
-  std::pair<double, std::vector<Run>> best_at(const std::vector<double>& costs) const {
-    std::vector<std::vector<Pilot>> choices;
-    choices.reserve(costs.size());
-    for (const double flops : costs) choices.push_back(pilots_at(flops));
-    std::vector<const Pilot*> chosen(costs.size());
-    const auto belief_without = [&](std::size_t left_out) {
-      Belief<size> belief = belief_;
-      for (std::size_t i = 0; i < chosen.size(); ++i) {
-        if (i != left_out && chosen[i] != nullptr) belief.learn(chosen[i]->slopes, chosen[i]->noise);
-      }
-      return belief;
-    };
-    for (std::size_t turn = 0; turn < 3 * costs.size(); ++turn) {
-      const std::size_t slot = turn % costs.size();
-      const Belief<size> others = belief_without(slot);
-      double least = unlimited;
-      for (const Pilot& pilot : choices[slot]) {
-        Belief<size> with = others;
-        with.learn(pilot.slopes, pilot.noise);
-        const double left = regret(with);
-        if (chosen[slot] == nullptr || left < least) least = left, chosen[slot] = &pilot;
-      }
+  /// Up to `count` runs for `flops` in all, the costliest first.
+  std::vector<Run> best_for(double flops, double count) const {
+    const double least = training_flops(smallest_);
+    require(
+        flops >= least,
+        "pilot_flops of {} pays for no pilot: the smallest worth training costs {} FLOPs, with {} parameters",
+        flops, least, smallest_.params);
+    flops *= 1 - 1e-9;  // so that rounding cannot take the sum over it
+    count = clamped(std::floor(flops / least), 1, count);
+    std::pair<double, std::vector<Run>> best;
+    for (const double range : {1, 10, 100}) {  // from the costliest pilot to the cheapest
+      std::vector<double> costs(static_cast<std::size_t>(count));
+      for (std::size_t i = 0; i < costs.size(); ++i)
+        costs[i] = std::pow(range, -static_cast<double>(i) / greater(count - 1, 1));
+      const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
+      for (double& cost : costs) cost *= flops / total;
+      if (range > 1 && (count == 1 || costs.back() < least)) break;
+      auto found = best_at(costs);
+      if (range == 1 || found.first < best.first) best = std::move(found);
     }
-    std::vector<Run> runs;
-    runs.reserve(chosen.size());
-    for (const Pilot* pilot : chosen) runs.push_back(pilot->run);
-    return {regret(belief_without(no_index)), runs};
+    std::stable_sort(best.second.begin(), best.second.end(),
+                     [](const Run& a, const Run& b) { return a.params * a.tokens > b.params * b.tokens; });
+    return best.second;
   }
 
  private:
   struct Pilot {
     Run run;
-    Point<size> slopes;
-    double noise;
+    Point<room> slopes;
+    double scatter;
   };
 
-  double regret(const Belief<size>& belief) const {
-    double sum = 0;
-    for (std::size_t i = 0; i < size; ++i) sum += Belief<size>::dot(stakes_[i], belief.covariance[i]);
-    return sum;
+  /// The regret that runs of these costs leave, and the runs. Each in turn is chosen given all the others.
+  std::pair<double, std::vector<Run>> best_at(const std::vector<double>& costs) const {
+    std::vector<std::vector<Pilot>> choices;
+    for (std::size_t i = 0; i < costs.size(); ++i)
+      choices.push_back(i > 0 && costs[i] == costs[i - 1] ? choices.back() : pilots_at(costs[i]));
+    std::vector<const Pilot*> chosen(costs.size());
+    std::vector<Run> runs(costs.size());
+    Belief<room> belief = belief_;
+    for (std::size_t turn = 0; turn < 3 * costs.size(); ++turn) {
+      const std::size_t slot = turn % costs.size();
+      if (chosen[slot] != nullptr) belief.learn(chosen[slot]->slopes, -chosen[slot]->scatter);
+      double most = 0;
+      for (const Pilot& pilot : choices[slot]) {
+        const Point<room> gain = times(belief.covariance, pilot.slopes);
+        const double saved = dot(times(stakes_, gain), gain) / (dot(gain, pilot.slopes) + pilot.scatter);
+        if (chosen[slot] == nullptr || saved > most) most = saved, chosen[slot] = &pilot;
+      }
+      belief.learn(chosen[slot]->slopes, chosen[slot]->scatter);
+      runs[slot] = chosen[slot]->run;
+    }
+    double regret = 0;
+    for (std::size_t i = 0; i < room; ++i) regret += dot(stakes_[i], belief.covariance[i]);
+    return {regret, runs};
   }
 
   /// Down to three digits.
@@ -85,28 +107,33 @@ class Design {
   }
 
   /// From 2.5 to 640 tokens a parameter and 1 to 64 epochs, within the budget's corpus, epochs and size.
-  /// Models under 10M parameters are mostly embeddings, so they are used only if the cost allows no other.
   std::vector<Pilot> pilots_at(double flops) const {
     std::vector<Pilot> pilots;
-    for (int doublings = 0; doublings < 9; ++doublings) {
-      const double params = rounded(lesser(std::sqrt(flops / 15 / (1 << doublings)), budget_.max_params));
-      if (params < 1e7 && doublings > 3) break;
+    const auto add = [&](const Run& run) {
+      pilots.push_back({run, prior_.slopes(known_.law, run), scatter(known_, run)});
+    };
+    double params = unlimited;
+    for (int doublings = 0; doublings < 9 && params > smallest_.params; ++doublings) {
+      params =
+          rounded(clamped(std::sqrt(flops / 15 / (1 << doublings)), smallest_.params, budget_.max_params));
       for (const double wanted : {1, 2, 4, 8, 16, 32, 64}) {
         const double epochs = lesser(wanted, budget_.max_epochs);
         const double corpus = rounded(lesser(flops / 6 / params / epochs, budget_.unique_tokens));
         const Run run{params, corpus * lesser(epochs, 1), corpus * epochs};
         if (wanted > 1 && params > 10 * run.unique_tokens) break;  // too far from any run worth planning
-        pilots.push_back({run, prior_.slopes(known_.law, run), scatter(known_, run)});
+        if (run.tokens >= smallest_.tokens) add(run);
       }
     }
+    if (pilots.empty()) add(smallest_);
     return pilots;
   }
 
   const Calibration<Law>& known_;
   Budget budget_;
   Prior<Law> prior_;
-  Belief<size> belief_;
-  std::array<Point<size>, size> stakes_{};
+  Belief<room> belief_;
+  Matrix<room> stakes_{};  ///< the expected regret is the sum of its products with a belief's covariance
+  Run smallest_{};
 };
 
 DATAWALL_END_DETAIL
