@@ -40,9 +40,14 @@ inline constexpr BoundedLaw bounded_c4{1.87935,  8.99684, 0.0573046, 0.156680, 0
 inline constexpr BoundedLaw bounded_dolma{1.65950,  9.76402, 0.0468657, 0.129688, 0.395847, 1.41330,
                                           0.868578, 83.4889, 0.428153,  1.04657,  1.05989};
 
+/// For small batches on small corpora. examples/make_preset.cpp fits it, through a mix's loss, to the runs
+/// behind share_wikipedia. They have one model size, so what it says of size comes from bounded_dolma.
+inline constexpr BoundedLaw bounded_small{2.06243,   10.5884, 0.0290027, 0.0526548, 0.207812, 0.123169,
+                                          0.0285657, 13.3695, 0.0849752, 1.02153,   1.44325};
+
 /// For safe_plan, when you do not know which of them your own training is like.
-inline constexpr std::array<BoundedLaw, 2> recipes{bounded_c4, bounded_dolma};
-inline constexpr std::array<const char*, 2> recipe_names{"bounded_c4", "bounded_dolma"};
+inline constexpr std::array<BoundedLaw, 3> recipes{bounded_c4, bounded_dolma, bounded_small};
+inline constexpr std::array<const char*, 3> recipe_names{"bounded_c4", "bounded_dolma", "bounded_small"};
 
 /// Fitted on Wikipedia mixed with web text, from Zhou et al. 2026 (arXiv 2606.07597): 124M parameters, and no
 /// weight decay. With one model size, its A is not measured.
@@ -77,7 +82,7 @@ constexpr Evidence evidence_behind(const Law& law) {
     return {8.67e9, 1.78e11, 8.8e10, is(lovelace_c4) ? 60.67 : 9000, 9.26e21, 7.099e6, 1e8};
   if (is(hoffmann, hoffmann_rounded, besiroglu)) return {1.618e10, 3.178e11, 0, 1, 1.296e22, 5.733e7, 0};
   if (is(bounded_dolma)) return {6e8, 6.08e10, 6.08e10, 128, 1.728e20, 1.4e7, 1.4e7};
-  if (is(share_wikipedia)) return {1.24e8, 1.169e8, 1.169e8, 13, 2.783e18, 1.24e8, 7.281e6};
+  if (is(bounded_small, share_wikipedia)) return {1.24e8, 1.169e8, 1.169e8, 13, 2.783e18, 1.24e8, 7.281e6};
   if (is(share_code)) return {3.012e8, 1.903e8, 1.903e8, 15.83, 5.445e18, 1.659e7, 1.049e7};
   return {};
 }

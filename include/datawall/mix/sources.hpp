@@ -19,6 +19,9 @@ struct Source {
   double max_epochs = unlimited;  ///< over all phases
   double min_share = 0;           ///< of one phase's tokens, from 0 to 1
   double max_share = 1;
+  /// The share of the loss that you care about that is on text like this source's, from 0 to 1. Sources that
+  /// leave it unstated share what remains, by worth times size.
+  double importance = -unlimited;
 
   DATAWALL_SETTER(Source, unique_tokens)
   DATAWALL_SETTER(Source, worth)
@@ -26,6 +29,7 @@ struct Source {
   DATAWALL_SETTER(Source, max_epochs)
   DATAWALL_SETTER(Source, min_share)
   DATAWALL_SETTER(Source, max_share)
+  DATAWALL_SETTER(Source, importance)
 };
 
 /// `Values` has a double for each source: a std::array if the sources are one, else a std::vector.
@@ -57,6 +61,8 @@ constexpr double decay_of(const Source& source, double otherwise) {
   return is_same(source.decay, law_decay) ? otherwise : source.decay;
 }
 
+constexpr bool has_importance(const Source& source) { return !is_same(source.importance, -unlimited); }
+
 template <class Sources>
 constexpr void check_sources(const Sources& sources, double tokens) {
   require(std::size(sources) > 0, "a mix needs at least one source");
@@ -64,7 +70,12 @@ constexpr void check_sources(const Sources& sources, double tokens) {
           "tokens must be finite and 0 or more (if more, at least 1e-50), not {}", tokens);
   const auto is_share = [](double share) { return is_zero(share) || is_within(share, 0, 1); };
   std::size_t i = 0;
+  double importance = 0;
   for (const Source& source : sources) {
+    if (has_importance(source)) {
+      require_at(i, is_share(source.importance), "importance must be from 0 to 1, not {}", source.importance);
+      importance += source.importance;
+    }
     require_at(i, is_count(source.unique_tokens),
                "a source's unique_tokens must be finite and above 0, not {}", source.unique_tokens);
     require_at(i, is_zero(source.worth) || is_count(source.worth),
@@ -78,6 +89,8 @@ constexpr void check_sources(const Sources& sources, double tokens) {
     require_at(i++, source.min_share <= source.max_share,
                "min_share conflicts with max_share: {} is more than {}", source.min_share, source.max_share);
   }
+  require(importance <= 1 + 1e-12, "importance adds up to {} over the sources, which is more than 1",
+          importance);
 }
 
 /// Each source's tokens in one phase or several, and their total.
