@@ -23,8 +23,8 @@ template float loss_of(const DecayLaw&, float, float, float);
 template float loss_of(const OverfitLaw&, float, float, float);
 template float loss_of(const BoundedLaw&, float, float, float);
 
-template double estimated_loss(const BoundedLaw*, double, double, double, double, double);
-template double estimated_loss(const WorstRegret<BoundedLaw>*, double, double, double, double, double);
+template void estimate_band(const BoundedLaw&, const Band&, Band::Values&);
+template double expand_loss(const BoundedLaw*, const Length*, double, Taylor*);
 
 #if __clang_major__ == 9
 // Cling 0.9 leaves a cell uncompiled until something in it runs, and later cells then make their own copies.

@@ -124,7 +124,7 @@ DATAWALL_NODISCARD constexpr std::optional<double> unique_tokens_needed(const La
             : detail::best_plan(hooks, detail::limits_of(budget.with_unique_tokens(unique)), budget.flops)
                   .loss;
     if (reached <= target) found = detail::lesser(found, unique);
-    return -detail::shortfall(reached, target, fresh.loss, detail::slack_of(hooks));
+    return -detail::shortfall(reached, target, fresh.loss, detail::slack_of<detail::LawOf<Law>>);
   };
   detail::first_reaching(spare, 0, detail::ln(enough / least) + 1e-9, 2,
                          detail::has_solver<Law> ? 1e-13 : 1e-8);

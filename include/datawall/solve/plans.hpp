@@ -1,9 +1,9 @@
 // The best plan for a budget and the cheapest for a target, by a law's own solver or else by the search.
 #pragma once
 
+#include "furthest.hpp"
 #include "laws.hpp"
 #include "overfit.hpp"
-#include "search.hpp"
 
 namespace datawall {
 
@@ -58,19 +58,17 @@ DATAWALL_INLINE constexpr Plan trimmed_plan(const Hooks<Law>& hooks, const Limit
 }
 
 template <class Law>
-constexpr Choice best_run(const Hooks<Law>& hooks, const Limits& limits, double product,
-                          [[maybe_unused]] Region region = Region::everywhere) {
+constexpr Choice best_run(const Hooks<Law>& hooks, const Limits& limits, double product) {
   if constexpr (has_solver<Law>) {
     return solved_run(hooks, limits, product);
   } else {
-    return Search<Law>(hooks.law, limits, product, region).best();
+    return Search<Law>(alone(hooks.law), limits, 6 * product).best().run;
   }
 }
 
 template <class Law>
-constexpr Plan best_plan(const Hooks<Law>& hooks, const Limits& limits, double flops,
-                         Region region = Region::everywhere) {
-  return trimmed_plan(hooks, limits, flops, best_run(hooks, limits, flops / 6, region));
+constexpr Plan best_plan(const Hooks<Law>& hooks, const Limits& limits, double flops) {
+  return trimmed_plan(hooks, limits, flops, best_run(hooks, limits, flops / 6));
 }
 
 /// Whether only the library's own range stops the run.
@@ -95,55 +93,23 @@ inline constexpr double any_budget = 1e102;
 
 /// How near to its target a loss must come, as a share of it.
 template <class Law>
-constexpr double slack_of(const Hooks<Law>& hooks) {
-  return has_solver<Law> ? rounding : 10 * hint_from(hooks.law).slack;
-}
+inline constexpr double slack_of = has_solver<Law> ? rounding : 20 * search_slack;
 
-/// Above 0 while `loss` misses the target. It is near linear in the logarithm of compute or data: far from
-/// the floor, where the loss falls as a power, and close to it, where the loss is a parabola.
-constexpr double shortfall(double loss, double target, double floor, double slack) {
-  if (!is_within(loss, 0, no_value)) loss = no_value;
-  if (loss <= target && loss >= target * (1 - slack) && loss > floor * (1 + slack)) return 0;
-  const auto height = [&](double x) {
-    return ln(1 + power(clamped((x - floor) / (0.01 * target), 1e-40, 1e200), 0.5));
-  };
-  const double miss = magnitude(height(loss) - height(target));
-  return greater(miss, 1e-20) * (loss > target ? 1 : -1);
-}
-
-/// The cheapest plan that reaches `target`, given one that does. That plan spends all of its own cost, so the
-/// search keeps to the edge of each budget, and then looks everywhere within the last.
+/// The cheapest plan that reaches `target` under a law with a solver, given one that does.
 template <class Law>
-constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, double target, Plan known) {
-  for (int round = 0; round < 8; ++round) {
-    double least = limits.least_flops();
-    Plan found = known;
-    const auto missing = [&](double log_flops) {
-      const Plan tried = log_flops >= ln(known.flops)
-                             ? known
-                             : best_plan(hooks, limits, greater(exp_of(log_flops), least), Region::edge);
-      const double miss = shortfall(tried.loss, target, known.loss, slack_of(hooks));
-      if (miss <= 0 && tried.flops <= found.flops) found = tried;
-      return miss;
-    };
-    if constexpr (has_solver<Law>) {
-      least = greater(least, least_flops_for(chinchilla_in(hooks.law), target));
-      first_reaching(missing, ln(least) - 1e-9, ln(known.flops));
-    } else {  // downwards, from no more than any real budget if that is enough
-      const double from =
-          known.flops > 1e28 && least < 1e28 && missing(ln(1e28)) <= 0 ? ln(found.flops) : ln(known.flops);
-      const auto spare = [&](double cut) { return -missing(from - cut); };
-      first_reaching(spare, 0, from - ln(least) + 1e-9, 1, 1e-8);
-    }
-    found.unspent_flops = 0;
-    if (has_solver<Law> || found.flops * (1 - 1e-6) <= limits.least_flops()) return found;
-    // Constant evaluation has no steps to spare for that, unless the search came from afar.
-    if (DATAWALL_IS_CONSTANT() && found.flops > 0.01 * known.flops) return found;
-    known = best_plan(hooks, limits, found.flops * (1 - 1e-6));
-    if (!(known.loss < target * (1 - slack_of(hooks)))) return found;
-  }
-  known.unspent_flops = 0;
-  return known;
+constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, double target,
+                              const Plan& known) {
+  const double least = greater(limits.least_flops(), least_flops_for(chinchilla_in(hooks.law), target));
+  Plan found = known;
+  const auto missing = [&](double log_flops) {
+    const Plan tried =
+        log_flops >= ln(known.flops) ? known : best_plan(hooks, limits, greater(exp_of(log_flops), least));
+    const double miss = shortfall(tried.loss, target, known.loss, rounding);
+    if (miss <= 0 && tried.flops <= found.flops) found = tried;
+    return miss;
+  };
+  first_reaching(missing, ln(least) - 1e-9, ln(known.flops));
+  return found;
 }
 
 /// `limit` is the best plan for any budget.
@@ -153,7 +119,22 @@ constexpr std::optional<Plan> cheapest(const Hooks<Law>& hooks, const Limits& li
   if (!has_solver<Law>) checked_loss(limit.loss);
   // A floor that runs only tend to is out of reach, though doubles round to it.
   if (target < limit.loss * (is_unbounded(limit.run) ? 1 + 4 * rounding : 1)) return std::nullopt;
-  return some(checked_plan(hooks, cheapest_below(hooks, limits, target, limit)));
+  Plan found = limit;
+  if constexpr (has_solver<Law>) {
+    found = cheapest_below(hooks, limits, target, limit);
+  } else {  // a budget that is real has a finer grid, so it comes first
+    const Regret<Law> loss = alone(hooks.law);
+    for (const double flops : {greater(1e28, 2 * limits.least_flops()), any_budget}) {
+      const Valleys valleys =
+          Search<Law>(loss, limits, flops).valleys([&](double lowest) { return greater(lowest, target); });
+      if (valleys.items[0].value > target) continue;
+      const Plan tried = trimmed_plan(hooks, limits, flops, cheapest_run(loss, limits, valleys, target).run);
+      if (tried.loss <= target) found = tried;
+      break;
+    }
+  }
+  found.unspent_flops = 0;
+  return some(checked_plan(hooks, found));
 }
 
 DATAWALL_END_DETAIL

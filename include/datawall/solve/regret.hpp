@@ -1,60 +1,126 @@
-// Several plausible laws as one: the worst of their regrets.
+// What a search minimises: the worst regret over some laws. For one law, that is its loss.
 #pragma once
 
-#include "plans.hpp"
+#include "../formula/cells.hpp"
+#include "../formula/taylor.hpp"
+#include "../math/fastest.hpp"
+#include "minimum.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
-/// A law whose loss is 1, plus the most that any of `laws` loses against its own best plan.
-template <class Law>
-struct WorstRegret {
-  const Law* laws;
-  const double* best_losses;
-  std::size_t count;
-  double log_params, log_tokens;  ///< the middle of their best plans
+/// A loss that is not positive is the lowest, so that the caller refuses it. NaN is passed over.
+DATAWALL_INLINE constexpr double ranked(double loss) {
+  return DATAWALL_LIKELY(DATAWALL_BIT_CAST(std::uint64_t, loss) < DATAWALL_BIT_CAST(std::uint64_t, no_value))
+             ? loss
+         : bits_of(loss) >> 63 == 1 && !is_nan(loss) ? 0
+                                                     : no_value;
+}
 
-  template <class X>
-  constexpr X loss(X params, X unique, X tokens) const {
-    X worst = laws[0].loss(params, unique, tokens) - (best_losses[0] - 1);
-    for (std::size_t i = 1; i < count; ++i)
-      worst = X::larger(worst, laws[i].loss(params, unique, tokens) - (best_losses[i] - 1));
+/// One count of tokens, and the unique ones among them.
+struct Length {
+  Estimate seen, tokens;
+  bool repeats;
+};
+
+/// A few rows of a grid, each for one count of tokens. A cell's size is its column's, or the largest that its
+/// row allows if that is less.
+struct Band {
+  static constexpr int rows = 4, most_columns = 48;
+  using Values = double[most_columns][rows];
+  double log_tokens[rows], log_largest[rows], unique;
+  const double* sizes;
+  int columns;  ///< 1 or more
+};
+
+/// A compiler takes the terms in D alone out of the loop.
+template <class Lane, std::size_t... i, class Law>
+[[gnu::flatten]] DATAWALL_INLINE constexpr void estimate_cells(const Law law, const Band& band,
+                                                               Band::Values& losses) {
+  using X = Cells<Lane, i...>;
+  const X largest = X::exp(X::load(band.log_largest)), nearly = X::exp(X::load(band.log_tokens));
+  // The row at one epoch must repeat nothing, whatever the rounding.
+  const X seen = X::smaller(nearly, band.unique), tokens = X::larger(seen, nearly * (1 - 1e-12));
+  int column = band.columns;
+  do {
+    --column, X(law.loss(X::smaller(largest, band.sizes[column]), seen, tokens)).store(losses[column]);
+  } while (column > 0);
+}
+
+#ifdef DATAWALL_QUADS
+template <class Law>
+__attribute__((flatten, target("avx2,fma"))) void estimate_quads(const Law& law, const Band& band,
+                                                                 Band::Values& losses) {
+  estimate_cells<Quads, 0>(law, band, losses);
+}
+#endif
+
+template <class Law>
+DATAWALL_ENTRY constexpr void estimate_band(const Law& law, const Band& band, Band::Values& losses) {
+#ifdef DATAWALL_QUADS
+  if (!DATAWALL_IS_CONSTANT() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return estimate_quads(law, band, losses);
+#endif
+  estimate_cells<Singles, 0, 1, 2, 3>(law, band, losses);
+}
+
+/// A loss with its derivatives in x = ln N and y = ln D.
+template <class Law>
+[[gnu::flatten]] DATAWALL_ENTRY constexpr double expand_loss(const Law* law, const Length* length,
+                                                             double log_params, Taylor* loss) {
+  const Estimate size = Estimate::from_log(log_params);
+  const double d = length->tokens.value, fresh = length->repeats ? 0 : d;
+  *loss = law->loss(Taylor(size, size.value, 0, size.value, 0, 0),
+                    Taylor({length->seen.value, length->seen.logarithm, true}, 0, fresh, 0, 0, fresh),
+                    Taylor({d, length->tokens.logarithm, true}, 0, d, 0, 0, d));
+  return loss->level.value;
+}
+
+/// The highest of the laws' losses, each less its offset, of which the first is 0. Where the offsets are what
+/// each law's best loss exceeds the first law's by, it is that first best loss plus the worst regret.
+template <class Law>
+struct Regret {
+  const Law* laws;
+  const double* offsets;
+  std::size_t count;
+
+  /// `loss_under(k)` is the loss under law k.
+  template <class LossUnder>
+  constexpr double of(LossUnder loss_under) const {
+    double worst = -no_value;
+    for (std::size_t k = 0; k < count; ++k) worst = greater(worst, loss_under(k) - offsets[k]);
+    return worst;
+  }
+
+  /// `losses` is room to work in.
+  constexpr void over(const Band& band, Band::Values& values, Band::Values& losses) const {
+    estimate_band(laws[0], band, values);
+    for (std::size_t k = 1; k < count; ++k) {
+      estimate_band(laws[k], band, losses);
+      for (int i = 0; i < band.columns; ++i) {
+        for (int row = 0; row < Band::rows; ++row)
+          values[i][row] = greater(values[i][row], losses[i][row] - offsets[k]);
+      }
+    }
+  }
+
+  constexpr Taylor around(const Length& length, double log_params) const {
+    Taylor worst(-no_value), loss;
+    for (std::size_t k = 0; k < count; ++k) {
+      const double value = ranked(scalar::fastest<expand_loss<Law>>(laws + k, &length, log_params, &loss));
+      const double size = magnitude(loss.x) + magnitude(loss.y) + magnitude(loss.xx) + magnitude(loss.xy) +
+                          magnitude(loss.yy);
+      if (value == 0 || !is_within(value + size, 0, 1e100)) loss = Taylor(0);
+      if (value - offsets[k] > worst.level.value) worst = loss, worst.level = value - offsets[k];
+    }
     return worst;
   }
 };
 
-/// Its valleys are narrow, and the lowest is usually between the laws' own.
-template <class Law>
-constexpr SearchHint hint_from(const WorstRegret<Law>& regret) {
-  if (DATAWALL_IS_CONSTANT()) return {1, 1e-6, regret.log_params, regret.log_tokens};
-  return {0.25, 2 * search_slack, regret.log_params, regret.log_tokens};
-}
+inline constexpr double no_offset = 0;
 
-/// Returns use(hooks) for the WorstRegret of a range of laws, or for the law itself if there is just one.
-template <class Laws, class Use>
-constexpr auto with_worst_regret(const Laws& laws, const Limits& limits, double flops, Use use) {
-  if constexpr (is_calibration<Laws>) {
-    return with_worst_regret(laws.laws, limits, flops, use);
-  } else if constexpr (!is_range<Laws>) {
-    return use(checked_law(laws));
-  } else {
-    require(std::size(laws) > 0, "a plan needs at least one law");
-    auto best_losses = one_each<double>(laws);
-    const auto count = static_cast<double>(best_losses.size());
-    Choice middle{0, 0};
-    for (std::size_t i = 0; i < best_losses.size(); ++i) {
-      const auto hooks = checked_law(std::data(laws)[i]);
-      const Plan best = checked_plan(hooks, best_plan(hooks, limits, flops), i);
-      best_losses[i] = best.loss;
-      middle = {middle.params + ln(best.run.params) / count, middle.tokens + ln(best.run.tokens) / count};
-    }
-    using Law = std::decay_t<decltype(*std::data(laws))>;
-    if constexpr (is_law<Law>) {
-      return use(Hooks<WorstRegret<Law>>(
-          {std::data(laws), best_losses.data(), best_losses.size(), middle.params, middle.tokens}));
-    } else {
-      return use(checked_law(StandIn<>{}));
-    }
-  }
+template <class Law>
+constexpr Regret<Law> alone(const Law& law) {
+  return {&law, &no_offset, 1};
 }
 
 DATAWALL_END_DETAIL
