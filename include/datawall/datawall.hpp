@@ -1,8 +1,12 @@
 // All of datawall.
 #pragma once
 
+#ifdef __CLING__  // Outside system headers, it checks each pointer that is followed with a system call.
+#pragma clang system_header
+#endif
+
 #include "batch.hpp"
-#include "cling.hpp"
+#include "cling/optimised.hpp"
 #include "configure.hpp"
 #include "fit.hpp"
 #include "law.hpp"
