@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs what a script finds missing. Source it from the top of the checkout.
 
-cores=$(getconf _NPROCESSORS_ONLN)
+cores=${DATAWALL_CORES:-$(getconf _NPROCESSORS_ONLN)}
 packages=$PWD/build/packages
 
 install_debian() {

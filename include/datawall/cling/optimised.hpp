@@ -1,5 +1,4 @@
-// Optimised copies of the scalar formulas, which later cells call. The pragma in simd/dispatch.hpp covers
-// them.
+// Copies of the scalar formulas for later cells to call. The pragma in simd/dispatch.hpp optimises them.
 #pragma once
 
 #include "../law.hpp"
@@ -9,17 +8,15 @@
 DATAWALL_BEGIN_DETAIL
 
 template <class T, class... Laws>
-T mention_each(T x, const Laws&... laws) {
+T mention_each(T x, Laws... laws) {
   return on_curve<false>(x, x, 1) + on_curve<true>(x, x, 1) + (loss_of(laws, x, x, x) + ...);
 }
-template double mention_each(double, const Chinchilla&, const DecayLaw&, const OverfitLaw&,
-                             const BoundedLaw&);
-template float mention_each(float, const Chinchilla&, const DecayLaw&, const OverfitLaw&, const BoundedLaw&);
+template double mention_each(double, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
+template float mention_each(float, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
 template void estimate_band(const BoundedLaw&, const Band&, Band::Values&);
 template double expand_loss(const BoundedLaw*, const Length*, double, Taylor*);
 
-#if __clang_major__ == \
-    9  // It compiles a cell only when something in it runs. Later cells would make their own copies.
+#if __clang_major__ == 9  // It compiles a cell only when something in it runs.
 const InstructionSet compiled_at_once = active_set();
 #endif
 
