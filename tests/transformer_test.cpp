@@ -37,6 +37,9 @@ TEST_CASE("models whose heads have a size of their own are counted as published"
   CHECK_TWICE(dw::count_params(qwen3_moe) == 30'532'122'624);
   CHECK_TWICE(dw::count_params(gemma3_1b) == 999'885'952);
   CHECK_NEAR(dw::flops_per_token(qwen3_moe.with_context(8192)), 37.58e9, 1e-4);
+  // The 20M model of the C4 study, whose vocabulary is padded.
+  CHECK_TWICE(dw::count_params(dw::Transformer{5, 288, 7, 7, 1152, 50304, 2048, 1, 1, false, true, true, true,
+                                               32}) == 19'703'712);
 
   // gpt-oss-20b has no biases in its 49 norms, but has them in its routers, and a sink for each head.
   constexpr auto gpt_oss =

@@ -2,7 +2,7 @@
 // All of it is constexpr.
 #pragma once
 
-#include "configure/search.hpp"
+#include "configure/job.hpp"
 #include "plan.hpp"
 
 namespace datawall {
@@ -15,75 +15,83 @@ struct Config : Plan {
 
 }  // namespace datawall
 
-DATAWALL_BEGIN_DETAIL
-
-/// Returns use(law). For a range, the law is their worst regret against what
-/// `baseline` gives each, which is 1 where none has any.
-template <class Laws, class Baseline, class Use>
-constexpr auto against(const Laws& laws, [[maybe_unused]] Baseline baseline, Use use) {
-  if constexpr (is_range<Laws>) {
-    require(std::size(laws) > 0, "a plan needs at least one law");
-    auto losses = one_each<double>(laws);
-    for (std::size_t i = 0; i < losses.size(); ++i) losses[i] = baseline(checked_law(std::data(laws)[i]).law);
-    using Law = std::decay_t<decltype(*std::data(laws))>;
-    return use(WorstRegret<Law>{std::data(laws), losses.data(), losses.size(), 0, 0});
-  } else {
-    return use(checked_law(laws).law);
-  }
-}
-
-DATAWALL_END_DETAIL
-
 DATAWALL_BEGIN
 
-/// The model of this family, and the steps, with the lowest loss within the budget and its limits. For a
-/// range of laws it has the least worst regret, and its `loss` is their highest. With a `tolerance`, it is
-/// the cheapest within that many nats of the best.
-template <class Laws, class T>
-DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& budget,
-                                              const Transformer& family, T tokens_per_step,
-                                              double tolerance = 0) {
-  using namespace detail;
-  check_tolerance(tolerance);
-  checked_counts(family);
-  const double step = widened(tokens_per_step);
-  require(is_within(step, 1, most_whole) && rounded_down(step) == step,
-          "tokens_per_step must be a whole number from 1 to 1e15, not {}", step);
-  const Shapes shapes{family, checked_limits(budget), budget.flops, step};
-  const auto best_for = [&](const auto& law, double within) {
-    const auto search = search_shapes(law, shapes, within);
-    require(search.lowest().groups > 0,
-            "no shape of the family meets the limits: see min_params, max_params and tokens_per_step");
-    return within > 0 ? search.cheapest(search.lowest().loss + within) : search.lowest();
-  };
-  const Trial found = against(
-      laws, [&](const auto& law) { return best_for(law, 0).loss; },
-      [&](const auto& law) { return best_for(law, tolerance); });
-  const Choice run{found.params, found.steps * step};
-  const double highest = highest_loss(laws, {run.params, shapes.limits.unique, run.tokens});
-  Plan planned = plan_costing(found.flops, shapes.limits, budget.flops, run, highest);
-  if (planned.unspent_flops < found.token_flops * step) planned.unspent_flops = 0;
-  return {planned, with_groups(family, found.groups).with_layers(found.layers),
-          static_cast<std::int64_t>(found.steps)};
+/// The highest loss of `model` under the laws. With experts, the harm of repetition is that of all their
+/// weights.
+template <class Laws, class U, class D>
+DATAWALL_NODISCARD constexpr double loss(const Laws& laws, const Transformer& model, U unique, D tokens) {
+  const Run run{law_params(model), detail::widened(unique), detail::widened(tokens)};
+  const Run all = run.with_params(law_params(model.with_active_experts(model.experts)));
+  return detail::highest(laws, [&](const auto& law) {
+    return loss(law, run) + (all.params > run.params ? overfitting(law, all) - overfitting(law, run) : 0);
+  });
 }
 
+/// safe_plan at the true cost of a token, as a model that looks like `family` and a whole number of steps.
 template <class Laws>
 DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& budget,
                                               const Transformer& family, const Launch& launch,
-                                              double tolerance = 0) {
-  return configure(laws, budget, family, launch.tokens_per_step, tolerance);
+                                              double tolerance = detail::unstated) {
+  using namespace detail;
+  check_tolerance(tolerance);
+  const double step = real(launch.tokens_per_step);
+  require(is_within(step, 1, most_whole), "tokens_per_step must be a whole number from 1 to 1e15, not {}",
+          step);
+  const Limits limits = checked_limits(budget);
+  const Job job(checked_laws(laws), family, launch, limits, budget.flops);
+  const double fewest = job.least_steps(job.smallest);
+  require(job.smallest.flops > 0, "no shape of the family meets min_params within 1e15 parameters");
+  require(job.smallest.total <= job.cap,
+          "no shape of the family meets the limits: max_params is {}, but with its vocabulary, "
+          "tensor_parallel, pipeline_stages and min_params the smallest has {} parameters in all",
+          job.cap, job.smallest.total);
+  require(job.fits(job.smallest),
+          "no shape of the family meets flops and max_epochs: with its vocabulary, tensor_parallel, "
+          "pipeline_stages, tokens_per_step and min_params, the least is {} parameters, {} tokens, {} flops",
+          job.smallest.total, fewest * step, job.cost(job.smallest, fewest));
+
+  const Hedge hedge(job.priced, job.priced_limits, budget.flops);
+  const Safest safest = hedge.safest(tolerance, unit_of(laws));
+  const double* offsets = hedge.regret().offsets;
+  const Choice best = safest.best.run;
+  Trial chosen = job.nearest(offsets, best, 0);
+  const double given_up =
+      greater(safest.target, job.value_of(hedge.regret(), safest.run)) - safest.best.value;
+  const double target = chosen.value + given_up;
+  // The members beside the cheapest plan may just miss the target, and then those nearer the best are tried.
+  for (const double share : {0.0, 0.1, 0.3, 1.0}) {
+    if (given_up < 1e-9 * target) break;
+    const double price = safest.run.params * power(best.params / safest.run.params, share);
+    chosen = job.nearest(offsets, {price, share < 1 ? safest.run.tokens : best.tokens}, target);
+    if (chosen.value <= target) break;
+  }
+
+  const Choice run{chosen.member.for_laws, chosen.steps * step};
+  Plan planned = plan_costing(chosen.flops, limits, budget.flops, run,
+                              loss(job.laws, chosen.member.model, limits.unique, run.tokens));
+  if (planned.unspent_flops < chosen.member.flops * step) planned.unspent_flops = 0;
+  return {planned, chosen.member.model, static_cast<std::int64_t>(chosen.steps)};
+}
+
+/// With neither tensor nor pipeline parallelism.
+template <class Laws, class T>
+DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& budget,
+                                              const Transformer& family, T tokens_per_step,
+                                              double tolerance = detail::unstated) {
+  return configure(laws, budget, family, Launch{}.with_tokens_per_step(tokens_per_step), tolerance);
 }
 
 /// plan(law, budget) at the true cost of a token, over the sizes that the family has.
 template <class Law>
 DATAWALL_NODISCARD constexpr Plan plan(const Law& law, const Budget& budget, const Transformer& family) {
-  return configure(detail::as_law(law), budget, family, 1);
+  return configure(detail::as_law(law), budget, family, 1, 0);
 }
 
 /// safe_plan(laws, budget, tolerance), likewise.
 template <class Laws>
 DATAWALL_NODISCARD constexpr Plan safe_plan(const Laws& laws, const Budget& budget, const Transformer& family,
-                                            double tolerance = default_tolerance) {
+                                            double tolerance = detail::unstated) {
   return configure(laws, budget, family, 1, tolerance);
 }
 
@@ -94,13 +102,25 @@ DATAWALL_NODISCARD constexpr double wasted_share(const Laws& laws, const Budget&
                                                  const Transformer& model, D tokens) {
   using namespace detail;
   const Limits limits = limits_of(budget);
-  const Run run = checked(Run{law_params(model), limits.unique, widened(tokens)});
-  const Shapes shapes{model, limits, true_flops(flops_per_token(model), run.tokens, limits), 1};
-  const auto own_loss = [&](const auto& law) { return loss(law, run); };
-  const double target = is_range<Laws> ? 1 : highest_loss(laws, run);
-  const Trial found = against(
-      laws, own_loss, [&](const auto& law) { return search_shapes(law, shapes, 0).cheapest(target); });
-  return 1 - lesser(found.flops, shapes.flops) / shapes.flops;
+  const Counts own = checked_counts(model);
+  const Run run = checked(Run{own.for_laws, limits.unique, widened(tokens)});
+  const double flops = own.flops * run.tokens + own.flops * limits.served();
+  const Job job(checked_laws(laws), model, Launch{1}, limits, flops);
+  if (!job.fits(job.smallest)) return 0;
+  // Each law's regret is against its own loss for this run.
+  const auto exact = priced_between(job.laws, own, own);
+  const auto reached = [&](std::size_t k) {
+    return job.value_of(alone(exact[k]), {own.flops / 6, run.tokens});
+  };
+  const double target = reached(0);
+  auto offsets = one_each<double>(exact);
+  for (std::size_t k = 1; k < offsets.size(); ++k) offsets[k] = reached(k) - target;
+  const Regret<typename decltype(job)::Law> regret{job.priced.data(), offsets.data(), offsets.size()};
+  const Valleys valleys = Search(regret, job.priced_limits, flops).valleys([&](double) { return target; });
+  const Valley plan =
+      cheapest_run(regret, job.priced_limits, valleys, greater(target, valleys.items[0].value));
+  const Trial cheapest = job.nearest(offsets.data(), plan.run, target);
+  return cheapest.value <= target ? 1 - cheapest.flops / flops : 0;
 }
 
 DATAWALL_END

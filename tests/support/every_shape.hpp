@@ -8,46 +8,66 @@
 
 namespace testing {
 
+/// The depth that docs/configs.md gives a width.
+inline double usual_depth(const datawall::Transformer& family, std::int64_t width) {
+  const auto layers = static_cast<double>(family.layers);
+  const double in_proportion = layers * static_cast<double>(width) / static_cast<double>(family.width);
+  return std::max(in_proportion, std::min(layers, 12 * std::sqrt(static_cast<double>(width) / 1024)));
+}
+
+/// The models that keep the family's proportions exactly, with a depth within a factor `band` of the usual
+/// one.
+inline std::vector<datawall::Transformer> models_like(const datawall::Transformer& family,
+                                                      const datawall::Launch& launch, double band) {
+  std::vector<datawall::Transformer> models;
+  for (std::int64_t heads = 1; heads < 2000; ++heads) {
+    std::int64_t odd = heads;
+    while (odd % 2 == 0) odd /= 2;
+    datawall::Transformer model = family.with_heads(heads).with_width(heads * family.width / family.heads);
+    model.kv_heads = family.kv_heads == family.heads ? heads : std::min(heads, family.kv_heads);
+    if (odd > 7 || heads % model.kv_heads != 0 || heads % launch.tensor_parallel != 0) continue;
+    const std::int64_t grain = std::max<std::int64_t>(128, 64 * launch.tensor_parallel);
+    model.feed_forward =
+        grain *
+        std::max<std::int64_t>((2 * family.feed_forward * heads / family.heads + grain) / (2 * grain), 1);
+    const double usual = usual_depth(family, model.width);
+    for (model.layers = 4; static_cast<double>(model.layers) <= band * usual; ++model.layers) {
+      const bool deep_enough = static_cast<double>(model.layers) >= std::max(1 / band, 0.76) * usual;
+      if (deep_enough && model.layers % launch.pipeline_stages == 0 && model.width < 50'000)
+        models.push_back(model);
+    }
+  }
+  return models;
+}
+
 class EveryShape {
  public:
-  EveryShape(const datawall::Transformer& family, const datawall::Budget& budget, double step) : step_(step) {
-    for (std::int64_t groups = 1;; ++groups) {
-      datawall::Transformer model = family.with_kv_heads(groups);
-      model.heads = groups * family.heads / family.kv_heads;
-      model.width = model.heads * family.width / family.heads;
-      model.feed_forward = 128 * ((2 * family.feed_forward * model.width / family.width + 128) / 256);
-      const std::int64_t scaled = family.layers * model.width;
-      const std::int64_t fewest = (scaled + 2 * family.width - 1) / (2 * family.width);
-      const double smallest = datawall::law_params(model.with_layers(fewest));
-      if (smallest > budget.max_params ||
-          smallest * smallest * budget.min_tokens_per_param * 5 > budget.flops)
-        return;
-      for (model.layers = fewest; model.layers * family.width <= 2 * scaled; ++model.layers)
-        add(model, budget);
-    }
+  EveryShape(const std::vector<datawall::Transformer>& models, const datawall::Budget& budget, double step)
+      : step_(step) {
+    for (const datawall::Transformer& model : models) add(model, budget);
   }
 
   bool empty() const { return shapes_.empty(); }
 
-  /// The lowest of loss(params, tokens).
+  /// The lowest of loss(model, tokens).
   template <class Loss>
   double lowest(Loss loss) const {
     double least = datawall::unlimited;
     for (const Shape& shape : shapes_)
-      least = std::min(least, loss(shape.params, best_steps(shape, loss) * step_));
+      least = std::min(least, loss(shape.model, best_steps(shape, loss) * step_));
     return least;
   }
 
-  /// The least compute with which loss(params, tokens) is at most `target`.
+  /// The least compute with which loss(model, tokens) is at most `target`.
   template <class Loss>
   double cheapest(Loss loss, double target) const {
     double least = datawall::unlimited;
     for (const Shape& shape : shapes_) {
       double enough = best_steps(shape, loss);
-      if (loss(shape.params, enough * step_) > target) continue;
+      if (loss(shape.model, enough * step_) > target) continue;
       for (double few = shape.least_steps - 1; enough - few > 1;) {
         const double middle = std::floor((few + enough) / 2);
-        (loss(shape.params, middle * step_) <= target ? enough : few) = middle;
+        (loss(shape.model, middle * step_) <= target ? enough : few) = middle;
       }
       least = std::min(least, shape.token_flops * enough * step_ + shape.serving_flops);
     }
@@ -56,7 +76,8 @@ class EveryShape {
 
  private:
   struct Shape {
-    double params, token_flops, serving_flops, least_steps, most_steps;
+    datawall::Transformer model;
+    double token_flops, serving_flops, least_steps, most_steps;
   };
 
   void add(const datawall::Transformer& model, const datawall::Budget& budget) {
@@ -65,7 +86,7 @@ class EveryShape {
     const double serving = cost * budget.inference_tokens / 3;
     const double tokens =
         std::min((budget.flops - serving) / cost, std::min(budget.max_epochs, 1e30) * budget.unique_tokens);
-    const Shape shape{params, cost, serving,
+    const Shape shape{model, cost, serving,
                       std::max(1.0, std::ceil(params * budget.min_tokens_per_param / step_)),
                       std::floor(tokens / step_)};
     if (params >= budget.min_params &&
@@ -78,10 +99,10 @@ class EveryShape {
   template <class Loss>
   double best_steps(const Shape& shape, Loss loss) const {
     double best = shape.most_steps;
-    double least = loss(shape.params, best * step_);
+    double least = loss(shape.model, best * step_);
     const auto consider = [&](double wanted) {
       const double steps = std::clamp(wanted, shape.least_steps, shape.most_steps);
-      const double value = steps == best ? least : loss(shape.params, steps * step_);
+      const double value = steps == best ? least : loss(shape.model, steps * step_);
       if (value < least) least = value, best = steps;
     };
     for (auto steps = static_cast<std::int64_t>(shape.most_steps); steps > 0; steps = steps * 2 / 3) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../solve/budget.hpp"
-#include "../solve/retiring.hpp"
+#include "../solve/hedge.hpp"
 
 namespace datawall {
 

@@ -1,0 +1,140 @@
+// From a plan of any size and length to a member of the family and a whole number of steps.
+#pragma once
+
+#include "../solve/hedge.hpp"
+#include "ladder.hpp"
+#include "priced.hpp"
+
+DATAWALL_BEGIN_DETAIL
+
+/// `value` is what the search minimises: the loss, or the worst regret.
+struct Trial {
+  Member member{};
+  double steps = 0, flops = unlimited, value = unlimited;
+};
+
+/// A family under a budget. It first plans over every price, with `priced` and `priced_limits`.
+template <class Laws>
+struct Job {
+  using Law = Priced<typename Laws::value_type>;
+  Laws laws;
+  Ladder ladder;
+  Limits limits;
+  double flops, step;
+  double cap = unlimited;  ///< on every parameter
+  Member smallest{};
+  OneEach<Law, Laws> priced{};
+  Limits priced_limits{};
+
+  /// A fixed size moves to the nearest member's, by under 2x.
+  constexpr Job(const Laws& checked, const Transformer& family, const Launch& launch, const Limits& allowed,
+                double budget)
+      : laws(checked),
+        ladder(family, launch),
+        limits(allowed),
+        flops(budget),
+        step(real(launch.tokens_per_step)) {
+    const double least = limits.least_params;
+    const auto ends = ladder.around(0, least, 0, [](const Counts&) { return true; });
+    const auto miss = [&](const Member& member) {
+      return member.flops > 0 ? mismatch(member.for_laws, least) : unlimited;
+    };
+    const bool is_fixed = least == limits.most_params;
+    smallest = ends[is_fixed && miss(ends[0]) < lesser(miss(ends[1]), 1) ? 0 : 1];
+    if (is_fixed && miss(smallest) < 1)
+      limits.least_params = limits.most_params = smallest.for_laws;
+    else
+      cap = limits.most_params;
+    if (!fits(smallest)) return;
+
+    const Member largest = around(2 * most_whole, 0)[0];
+    // Prices are fitted near 20 tokens a parameter, or near the corpus's size if that holds the model back.
+    // Then the limits on N matter more than the cost, and they stay exact if N is in proportion to the price.
+    const double on_fresh_data = nearest_allowed(limits, flops / 6, power(flops * 20 / 6, 0.5)).params;
+    const double size =
+        clamped(lesser(on_fresh_data, limits.unique / 2), smallest.for_laws, largest.for_laws);
+    const Member small = size < 3 * smallest.for_laws ? smallest : around(size / 3, 1)[0];
+    const Member large = 3 * size > largest.for_laws ? largest : around(3 * size, 1)[1];
+    priced = priced_between(laws, small, large, lesser(size / on_fresh_data, 1));
+    const auto price_of = [&](double params) {
+      return power(params / priced[0].scale, 1 / priced[0].exponent);
+    };
+    const double ratio = limits.tokens_per_param * size / price_of(size);
+    // The fit must not rule out the smallest member's shortest run.
+    const double low = lesser(smallest.flops / 6, least_steps(smallest) * step / (ratio + least_count));
+    priced_limits = limits;
+    priced_limits.least_params = lesser(low, price_of(smallest.for_laws)) * (1 - 1e-12);
+    priced_limits.most_params = price_of(largest.for_laws);
+    priced_limits.tokens_per_param = ratio, priced_limits.fewest_tokens = step;
+  }
+
+  /// Of the members on each side of a plan's price, the cheaper that reaches `target`, or else the better.
+  constexpr Trial nearest(const double* offsets, const Choice& plan, double target) const {
+    Trial best;
+    for (const Member& member : around(priced[0].scale * power(plan.params, priced[0].exponent), 0.05)) {
+      if (member.flops == 0) continue;
+      const Trial trial = trained(offsets, member, plan.tokens, target);
+      if (greater(trial.value, best.value) <= target ? trial.flops < best.flops : trial.value < best.value)
+        best = trial;
+    }
+    return best;
+  }
+
+  /// The fewest steps that reach `target`, or else the best, in the valley of the loss that `tokens` is in.
+  constexpr Trial trained(const double* offsets, const Member& member, double tokens, double target) const {
+    const auto exact = priced_between(laws, member, member);
+    const Regret<Law> regret{exact.data(), offsets, exact.size()};
+    const double price = member.flops / 6, least = least_steps(member), most = most_steps(member);
+    const auto value_at = [&](double steps) { return value_of(regret, {price, steps * step}); };
+    const Valley floor =
+        Search<Law>(regret, {limits.unique, most * step, price, price, 0, 0, least * step}, any_budget)
+            .near({price, tokens});
+    double steps = clamped(floor.run.tokens / step, least, most);
+    const auto after_cut = [&](double cut) { return value_at(steps * exp_of(-cut)); };
+    if (floor.value < target)
+      steps *= exp_of(-furthest_reaching(after_cut, floor.value, target, ln(steps / least)));
+    steps = clamped(rounded_down(steps * (1 + 1e-12)), least, most);
+    if (steps < most && value_at(steps) > greater(target, value_at(steps + 1))) ++steps;
+    return {member, steps, cost(member, steps), value_at(steps)};
+  }
+
+  constexpr double value_of(const Regret<Law>& regret, const Choice& run) const {
+    return regret.of([&](std::size_t k) {
+      return ranked(Hooks<Law>(regret.laws[k]).loss(run.params, limits.unique, run.tokens));
+    });
+  }
+
+  constexpr double cost(const Counts& counts, double steps) const {
+    return counts.flops * (steps * step) + counts.flops * limits.served();
+  }
+
+  constexpr bool allows(const Counts& counts, double steps) const {
+    return steps <= most_whole && steps * step <= limits.most_tokens && cost(counts, steps) <= flops;
+  }
+
+  constexpr bool fits(const Counts& counts) const {
+    return counts.flops > 0 && counts.total <= cap && counts.for_laws <= limits.most_params &&
+           allows(counts, least_steps(counts));
+  }
+
+  constexpr std::array<Member, 2> around(double size, double strictness) const {
+    return ladder.around(limits.least_params, greater(size, smallest.for_laws), strictness,
+                         [this](const Counts& counts) { return fits(counts); });
+  }
+
+  constexpr double least_steps(const Counts& counts) const {
+    const double fewest = limits.tokens_per_param * counts.for_laws;
+    const double steps = rounded_up(clamped(fewest / step, 1, 2 * most_whole));
+    return steps * step < fewest ? steps + 1 : steps;
+  }
+
+  /// To the last bit, for a model that fits.
+  constexpr double most_steps(const Counts& counts) const {
+    const double tokens = lesser(limits.most_tokens, flops / counts.flops - limits.served());
+    double steps = rounded_down(clamped(tokens / step, 0, most_whole)) + 1;
+    for (double cut = 1; steps > 0 && !allows(counts, steps); cut *= 1.4) steps -= rounded_down(cut);
+    return greater(steps, least_steps(counts));
+  }
+};
+
+DATAWALL_END_DETAIL
