@@ -1,4 +1,4 @@
-// Copies of the scalar formulas for later cells to call. The pragma in simd/dispatch.hpp optimises them.
+// Optimised copies of the scalar formulas, which later cells call.
 #pragma once
 
 #include "../law.hpp"
@@ -11,14 +11,13 @@ template <class T, class... Laws>
 T mention_each(T x, Laws... laws) {
   return on_curve<false>(x, x, 1) + on_curve<true>(x, x, 1) + (loss_of(laws, x, x, x) + ...);
 }
-template double mention_each(double, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
-template float mention_each(float, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
-template void estimate_band(const BoundedLaw&, const Band&, Band::Values&);
-template double expand_loss(const BoundedLaw*, const Length*, double, Taylor*);
-
-#if __clang_major__ == 9  // It compiles a cell only when something in it runs.
-const InstructionSet compiled_at_once = active_set();
-#endif
+// clang-format off
+DATAWALL_OPTIMISED(formulas,
+  template double mention_each(double, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
+  template float mention_each(float, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
+  template void estimate_band(const BoundedLaw&, const Band&, Band::Values&);
+  template double expand_loss(const BoundedLaw*, const Length*, double, Taylor*);)
+// clang-format on
 
 DATAWALL_END_DETAIL
 #endif

@@ -1,6 +1,7 @@
 // From the instruction set in use to its kernels.
 #pragma once
 
+#include "../cling/cell.hpp"
 #include "cpu.hpp"
 #include "sets/avx2.hpp"
 #include "sets/avx512.hpp"
@@ -9,17 +10,20 @@
 DATAWALL_BEGIN_DETAIL
 
 #if defined(__CLING__) && defined(DATAWALL_X86)
-// Cling optimises nothing by default, and this pragma covers only the code that is emitted along with it.
-// So a table has every kernel emitted here, and later cells call through the table.
-#pragma cling optimize(2)
+/// It has every kernel emitted in the optimised cell, and other cells call through it.
 template <class... Tasks>
 struct KernelTable : Kernel<Tasks>... {
-  constexpr KernelTable() : Kernel<Tasks>(avx2::kernel<Tasks>())... {}
+  static constexpr KernelTable filled() { return {avx2::kernel<Tasks>()...}; }
 };
 template <class... Ts>
 using AllKernels = KernelTable<Sweep<Program<Ts>, Ts>..., Sweep<const CurveAt<false>, Ts>...,
                                Sweep<const CurveAt<true>, Ts>..., RowSum<Ts>..., BalanceSweep, GraphSweep>;
-AllKernels<double, float> optimised_kernels;
+#if __clang_major__ == 9
+AllKernels<double, float> optimised_kernels{};
+DATAWALL_OPTIMISED(kernels, const auto assigned = optimised_kernels = optimised_kernels.filled();)
+#else
+auto optimised_kernels = AllKernels<double, float>::filled();
+#endif
 #endif
 
 /// A task's kernel on the instructions in use. Its `run` is null if those are scalar.
