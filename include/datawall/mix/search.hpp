@@ -1,227 +1,207 @@
-// The size and each source's tokens with the least worst regret over some laws. The search is in ln N. At
-// each size it takes Newton steps in the tokens: each source's cost is a parabola, so a step is one
-// water-filling.
+// From a mix to the floor of its valley: the size and each source's tokens with the least worst regret.
+//
+// Each step models every law's loss, and goes to where the worst of the models is lowest. That is where a
+// weighted sum of them is lowest, for weights at which the laws that count are level with each other.
 #pragma once
 
-#include "loss.hpp"
+#include "model.hpp"
 #include "weights.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
+/// The tokens are those of the last phase.
 template <class Values>
 struct MixChoice {
   double params;
-  Exposure<Values> seen;
-  double value;
+  Exposure<Values> phase;
+  double value = unlimited;
 };
 
-/// `Offsets` has a number to take off each law's loss.
-template <class Laws, class Offsets, class Sources>
+/// The laws and the sources are checked, and must outlive it.
+template <class Laws, class Sources>
 class MixSearch {
  public:
   using Values = OneEach<double, Sources>;
   using Found = MixChoice<Values>;
 
-  constexpr MixSearch(const Laws& laws, const Offsets& offsets, const Sources& sources, const Limits& limits,
-                      double flops)
-      : laws_(laws), offsets_(offsets), sources_(sources), limits_(limits), flops_(flops) {
-    for (const Source& source : sources)
-      has_shares_ = has_shares_ || source.min_share > 0 || source.max_share < 1;
-  }
+  /// In nats: a search stops when it could gain no more.
+  static constexpr double slack = 1e-5;
+  OneEach<Part, Sources> parts;
+  OneEach<double, Laws> offsets;  ///< as in Regret
 
-  /// Tries sizes around the balanced one, each from one epoch and from the whole budget, and follows the
-  /// valleys down. Constant evaluation can afford only the nearest.
-  constexpr Found best() {
-    const double balanced = clamped(lesser(ln(flops_ / 120) / 2, ln(limits_.unique)), bottom_, top_);
-    if (DATAWALL_IS_CONSTANT()) return best_near({exp_of(balanced), by_size(limits_.unique), 0}, 0.7);
-    Found lowest{0, {}, unlimited};
-    Found earlier = lowest;
-    bool falling = true;
-    const double last = greater(balanced - 6, bottom_);
-    for (double at = lesser(balanced + 4.5, top_);; at = greater(at - 0.75, last)) {
-      Found here = settled({size_at(at), by_size(limits_.unique), 0}, 3e-5);
-      const Found spending = settled({here.params, by_size(most_tokens_at(here.params)), 0}, 3e-5);
-      if (spending.value < here.value) here = spending;
-      const bool falls = here.value < earlier.value;
-      if ((falling && !falls) || (falls && at == last)) {
-        const Found floor = best_near(falls ? here : earlier, 0.25);
-        if (floor.value < lowest.value) lowest = floor;
-      }
-      if (at == last) return lowest;
-      earlier = here, falling = falls;
+  constexpr MixSearch(const Laws& laws, double unit, const Sources& sources, const Exposure<Values>& before)
+      : parts(parts_of(sources, unit)),
+        offsets(one_each<double>(laws)),
+        laws_(laws),
+        unit_(unit),
+        sources_(sources),
+        before_(before) {}
+
+  /// A first guess: tokens by size, or by importance up to two epochs where that is stated.
+  constexpr Found guess(const Choice& run) const {
+    Values each = before_.tokens;
+    for (std::size_t i = 0; i < each.size(); ++i) {
+      const Source& source = sources_[i];
+      each[i] = source.worth > 0 ? parts[i].importance * run.tokens / source.worth : 0;
+      if (has_importance(source)) each[i] = lesser(each[i], 2 * source.unique_tokens);
     }
-  }
-
-  /// The floor of the valley that `start` is in. It need not be within the limits.
-  constexpr Found best_near(Found start, double stride) {
-    start.value = unlimited;
-    const double slack = DATAWALL_IS_CONSTANT() ? 1e-5 : 1e-9;
-    // In this unit of ln N, the search's least step changes the loss by more than its slack.
-    const double unit = DATAWALL_IS_CONSTANT() ? 0x1p17 : 0x1p10;
-    const auto at_size = [&](double at) {
-      const Found here = settled({size_at(at * unit), start.seen, 0}, slack / 10);
-      if (here.value < start.value) start = here;
-      return here.value;
-    };
-    lowest_near(at_size, bottom_ / unit, top_ / unit, ln(start.params) / unit, stride / unit, slack);
-    return start;
+    return scaled(each, run);
   }
 
   /// In proportion to `each`, as far as the limits allow. A source that had nothing comes last.
-  constexpr Exposure<Values> scaled(const Values& each, double tokens) const {
-    return shared_out(sources_, tokens, none_, [&](std::size_t i) {
-      const double size = sources_[i].unique_tokens;
-      return each[i] > least_count ? Ramp::proportional(each[i]) : Ramp{1e250, unlimited, 1e250, 1, size};
-    });
+  constexpr Found scaled(const Values& each, const Choice& run) const {
+    return {run.params, shared_out(sources_, run.tokens, before_.tokens, [&](std::size_t i) {
+              return each[i] > least_count ? Ramp::proportional(each[i])
+                                           : Ramp::last(sources_[i].unique_tokens);
+            })};
   }
 
-  constexpr Exposure<Values> by_size(double tokens) const {
-    return shared_out(sources_, lesser(tokens, limits_.most_tokens), none_,
-                      [&](std::size_t i) { return Ramp::proportional(sources_[i].unique_tokens); });
+  /// The floor under law k alone, which then sets that law's offset. The first law comes first.
+  constexpr Found lowest_under(std::size_t k, const Found& start, const Limits& limits, double flops) {
+    first_ = k, last_ = k + 1, offsets[k] = 0;
+    const Found found = lowest(start, limits, flops);
+    if (k == 0) first_loss_ = found.value;
+    first_ = 0, last_ = laws_.size(), offsets[k] = found.value - first_loss_;
+    return found;
+  }
+
+  /// `here` must be within the limits.
+  constexpr Found lowest(Found here, const Limits& limits, double flops) {
+    here.value = value_at(here);
+    double damping = 1e-7 * unit_;
+    for (int count = 0; count < 100 && here.value < no_value; ++count) {
+      expand(here);
+      for (;; damping = greater(8 * damping, 0.01 * unit_)) {
+        for (std::size_t k = first_; k < last_; ++k) models_[k].stiffen(parts, stances_, damping);
+        Found next = step_from(here, limits, flops);
+        const double promise = here.value - next.value, foretold = next.value;
+        next.value = is_finite(promise) ? value_at(next) : no_value;
+        const bool gains = next.value < here.value;
+        if (gains) here = next;
+        const bool is_level = !(magnitude(promise) > slack * unit_) || damping > 1e3 * unit_;
+        if (is_level ||
+            (gains && promise < 100 * slack * unit_ && magnitude(next.value - foretold) < slack * unit_))
+          return here;
+        if (gains) break;
+      }
+      damping = damping / 8 + 1e-7 * unit_;
+    }
+    return here;
   }
 
  private:
-  /// In nats: laws this near to the worst count too, which rounds off the corner between them.
-  static constexpr double softness = 3e-4;
+  using Model = MixModel<OneEach<Cost, Sources>>;
+  using Stances = OneEach<Stance, Sources>;
 
-  constexpr double size_at(double log_params) const {
-    return log_params <= bottom_ ? limits_.least_params : log_params >= top_ ? largest_ : exp_of(log_params);
+  constexpr Values all_phases(const Found& at) const {
+    Values tokens = at.phase.tokens;
+    for (std::size_t i = 0; i < tokens.size(); ++i) tokens[i] += before_.tokens[i];
+    return tokens;
   }
 
-  constexpr double most_tokens_at(double params) const {
-    Limits fixed = limits_;
-    fixed.least_params = params;
-    return greater(fixed.tokens_within(flops_ / 6), fixed.least_tokens());
+  constexpr double value_at(const Found& at) const {
+    const Values tokens = all_phases(at);
+    double worst = -no_value;
+    for (std::size_t k = first_; k < last_; ++k)
+      worst = greater(worst,
+                      ranked(mix_loss(laws_[k], parts, Estimate::with_log(at.params), tokens)) - offsets[k]);
+    return worst;
   }
 
-  /// A choice, with each law's totals there and its part in the worst regret.
-  struct Point : Found {
-    OneEach<Totals, Laws> totals;
-    Offsets parts;
-  };
-
-  constexpr Point point_at(double params, const Exposure<Values>& seen) const {
-    Point point{{params, seen, -unlimited}, one_each<Totals>(laws_), offsets_};
-    const Estimate size(params, Estimate::log_of(params), true);
-    for (std::size_t k = 0; k < laws_.size(); ++k) {
-      const Totals& sum = point.totals[k] = totals_of(laws_[k], size, sources_, seen.tokens, seen.total);
-      const double loss = sum.pool.unique > 0 ? pooled(laws_[k], sum.pool).loss(size) + sum.harm : no_value;
-      point.parts[k] = is_within(magnitude(loss), 0, no_value) ? loss - offsets_[k] : no_value;
-      point.value = greater(point.value, point.parts[k]);
-    }
-    double sum = 0;
-    for (double& part : point.parts) sum += part = Estimate::exp((part - point.value) / softness).value;
-    for (double& part : point.parts) part /= sum;
-    point.value += softness * Estimate::log_of(sum);
-    return point;
-  }
-
-  /// What a source's next token adds to the loss while it is fresh and once repeated, and how fast that
-  /// grows.
-  struct Cost {
-    double fresh, repeated, bend;
-  };
-
-  template <class Law, class Costs>
-  constexpr void add_costs(const Law& law, const Point& point, const Totals& sum, double part,
-                           Costs& costs) const {
-    const Estimate size(point.params, Estimate::log_of(point.params), true);
-    const Pool& pool = sum.pool;
-    const double step = 1e-6 * pool.unique;
-    const double level = pooled(law, pool).loss(size);
-    const auto slope = [&](double unique, double effective) {
-      const Pool more{pool.unique + unique, pool.effective + effective, pool.tokens + step};
-      return (pooled(law, more).loss(size) - level) / step;
-    };
-    const double of_token = slope(0, 0);
-    const double of_effective = slope(0, step) - of_token;
-    const double of_fresh = slope(step, step);
-    const double total = point.seen.total;
-    for (std::size_t i = 0; i < costs.size(); ++i) {
+  /// In one step a share may fall to about a third. A parabola would overshoot to 0, and recover slowly.
+  constexpr void expand(const Found& at) {
+    const Values tokens = all_phases(at);
+    const double total = before_.total + at.phase.total;
+    for (std::size_t k = first_; k < last_; ++k)
+      models_[k] = model_of(laws_[k], parts, at.params, tokens, total);
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
       const Source& source = sources_[i];
-      const double unique = source.unique_tokens;
-      const double from = greater(point.seen.tokens[i], unique);
-      const double h = 1e-3 * from;
-      const auto harm = [&](double tokens) { return tokens / total * harm_to(law, size, unique, tokens); };
-      const double harms[] = {harm(from), harm(from + h), harm(from + 2 * h)};
-      const double second = (harms[2] - 2 * harms[1] + harms[0]) / h;
-      const double scale = unique * lesser(decay_of(source, decay_under(law)), 1e100) + DBL_MIN;
-      const double useful = source.worth * of_effective * Estimate::exp((unique - from) / scale).value;
-      Cost& cost = costs[i];
-      cost.fresh += part * (source.worth * of_fresh - sum.harm / total);
-      cost.repeated += part * (source.worth * of_token + useful + (harms[1] - harms[0]) / h - second / 2 -
-                               sum.harm / total);
-      cost.bend += part * (second / h - useful / scale);
+      const double least = (at.phase.tokens[i] / at.phase.total - parts[i].spillover) / 3;
+      stances_[i] = {tokens[i] / total,       source.unique_tokens / total,     before_.tokens[i] / total,
+                     room_in(source) / total, greater(least, source.min_share), source.max_share};
     }
   }
 
-  /// The tokens, from `least` to `most` in all, at which the sources' parabolas add up to the least.
-  constexpr Exposure<Values> newton_step(const Point& point, double least, double most) const {
-    auto costs = one_each<Cost>(sources_);
-    for (std::size_t k = 0; k < laws_.size(); ++k) {
-      if (point.parts[k] > 1e-9) add_costs(laws_[k], point, point.totals[k], point.parts[k], costs);
+  /// Where the weighted sum of the models is lowest. It leaves each law's model there in `values_`.
+  constexpr Found weighted_step(const Found& from, const Region& region, Choice& run) {
+    Model sum{0, 0, 0, 0, one_each<Cost>(sources_)};
+    for (std::size_t k = first_; k < last_; ++k) {
+      if (weight_of(k) > 0) sum.add(models_[k], weight_of(k));
     }
-    auto ramps = one_each<Ramp>(sources_);
-    double wanted = 0;
-    for (std::size_t i = 0; i < ramps.size(); ++i) {
-      const Cost& cost = costs[i];
-      const double unique = sources_[i].unique_tokens;
-      const double bend = greater(magnitude(cost.bend), (1e-6 * magnitude(cost.repeated) + 1e-100) / unique);
-      const double rise = cost.repeated - bend * greater(point.seen.tokens[i] - unique, 0);
-      ramps[i] = {cost.fresh, unique, rise, 1 / bend, unique};
-      wanted += lesser(ramps[i].above(0), room_in(sources_[i]));
+    const double log_params = Estimate::log_of(from.params), total = before_.total + from.phase.total;
+    Found to{0, from.phase, -no_value};
+    using Law = Allotted<Model, Stances, Values>;
+    const Law law{sum, stances_, log_params, total, before_.total / total, price_, to.phase.tokens};
+    const Regret<Law> regret = alone(law);
+    run = Downhill<Law>(regret, region, false, no_value)
+              .from(Estimate::log_of(run.params), Estimate::log_of(run.tokens), 0.5)
+              .run;
+    law.loss(run.params, 0, run.tokens);
+    const double x = Estimate::log_of(run.params) - log_params, y = run.tokens / total - 1;
+    for (std::size_t k = first_; k < last_; ++k) {
+      values_[k] = models_[k].base(x, y) - offsets[k];
+      for (std::size_t i = 0; i < stances_.size(); ++i)
+        values_[k] += models_[k].costs[i].of(stances_[i], to.phase.tokens[i], x, y);
+      to.value = greater(to.value, values_[k]);
     }
-    const auto fill = [&](double tokens) {
-      return shared_out(sources_, clamped(tokens, least, most), none_,
-                        [&](std::size_t i) { return ramps[i]; });
-    };
-    if (!has_shares_) return fill(wanted);
-    // Limits on shares move with the total, so it takes a search.
-    Found lowest{0, point.seen, unlimited};
-    const auto foretold = [&](double log_tokens) {
-      Found tried{0, fill(log_tokens >= ln(most) ? most : exp_of(log_tokens)), point.value};
-      for (std::size_t i = 0; i < ramps.size(); ++i)
-        tried.value += ramps[i].area(tried.seen.tokens[i]) - ramps[i].area(point.seen.tokens[i]);
-      if (tried.value < lowest.value) lowest = tried;
-      return greater(tried.value + 100, 1e-100);
-    };
-    lowest_near(foretold, ln(least), ln(most), ln(point.seen.total), 0.1,
-                DATAWALL_IS_CONSTANT() ? 1e-8 : 2 * search_slack);
-    return lowest.seen;
+    for (std::size_t i = 0; i < stances_.size(); ++i)
+      to.phase.tokens[i] = greater(to.phase.tokens[i] * total - before_.tokens[i], 0);
+    to.params = run.params, to.phase.total = run.tokens - before_.total;
+    return to;
   }
 
-  /// The best tokens near those of `start`, at its size. It stops once a step gains less than `slack`.
-  constexpr Found settled(const Found& start, double slack) const {
-    const double most = most_tokens_at(start.params);
-    const double least = lesser(greater(limits_.tokens_per_param * start.params, least_count), most);
-    const double tokens = clamped(start.seen.total, least, most);
-    Point point =
-        point_at(start.params, tokens == start.seen.total ? start.seen : scaled(start.seen.tokens, tokens));
-    for (int count = 0; count < 100 && point.value < no_value; ++count) {
-      Exposure<Values> goal = newton_step(point, least, lesser(most, 3 * point.seen.total));
-      Point next = point_at(point.params, goal);
-      for (int cuts = 0; cuts < 12 && next.value > point.value * (1 + slack / 100); ++cuts) {
-        for (std::size_t i = 0; i < goal.tokens.size(); ++i)
-          goal.tokens[i] += 0.7 * (point.seen.tokens[i] - goal.tokens[i]);
-        goal.total += 0.7 * (point.seen.total - goal.total);
-        next = point_at(point.params, goal);
+  constexpr double weight_of(std::size_t k) const { return last_ - first_ == 1 ? 1 : weights_[k]; }
+
+  /// Weight moves from the lowest law that has any to the highest, until they are level.
+  constexpr Found step_from(const Found& from, Limits near, double flops) {
+    Choice run{from.params, before_.total + from.phase.total};
+    near.least_params = greater(near.least_params, run.params / 4),
+    near.most_params = lesser(near.most_params, run.params * 4);
+    near.fewest_tokens = greater(near.fewest_tokens, run.tokens * 0.4),
+    near.most_tokens = lesser(near.most_tokens, run.tokens * 2.5);
+    near.unique = unlimited;
+    const Region region(near, flops, false);
+    Found best = weighted_step(from, region, run);
+    for (double earlier = -no_value; last_ - first_ > 1;) {
+      std::size_t high = 0, low = 0;
+      double bound = 0;  // no step is lower than the weighted sum
+      for (std::size_t k = 0; k < values_.size(); ++k) {
+        bound += weights_[k] * values_[k];
+        if (values_[k] > values_[high]) high = k;
+        if (weights_[low] == 0 || (weights_[k] > 0 && values_[k] < values_[low])) low = k;
       }
-      const double gain = point.value - next.value;
-      if (gain > 0) point = next;
-      if (gain <= slack * point.value) break;
+      const double gain = (from.value - bound) / unit_;  // a long step need not be exact
+      const double enough = unit_ * greater(slack / 3, gain * lesser(5 * gain, 0.05));
+      if (!(best.value - bound > enough && bound > earlier + enough * 1e-3)) break;
+      const double of_high = weights_[high], of_low = weights_[low];
+      const auto gap = [&](double moved) {
+        if (moved == 0) return values_[high] - values_[low];
+        weights_[high] = of_high + moved, weights_[low] = of_low - moved;
+        const Found tried = weighted_step(from, region, run);
+        if (tried.value < best.value) best = tried;
+        return magnitude(values_[high] - values_[low]) > enough / 2 ? values_[high] - values_[low] : 0;
+      };
+      first_reaching(gap, 0, of_low, 0.2, 1e-5);
+      earlier = bound;
     }
-    return point;
+    return best;
+  }
+
+  constexpr OneEach<double, Laws> even_weights() const {
+    auto weights = offsets;
+    for (double& weight : weights) weight = 1 / static_cast<double>(weights.size());
+    return weights;
   }
 
   const Laws& laws_;
-  const Offsets& offsets_;
+  double unit_;
   const Sources& sources_;
-  Limits limits_;
-  double flops_;
-  bool has_shares_ = false;
-  Values none_ = one_each<double>(sources_);
-  double largest_ = greater(nearest_allowed(limits_, flops_ / 6, least_count).params, limits_.least_params);
-  double bottom_ = ln(limits_.least_params), top_ = ln(largest_);
+  Exposure<Values> before_;
+  std::size_t first_ = 0, last_ = laws_.size();  ///< the laws that count
+  double first_loss_ = 0, price_ = 0;
+  OneEach<double, Laws> weights_ = even_weights(), values_ = weights_;
+  OneEach<Model, Laws> models_ = one_each<Model>(laws_);
+  Stances stances_ = one_each<Stance>(sources_);
 };
 
 DATAWALL_END_DETAIL

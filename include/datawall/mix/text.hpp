@@ -79,10 +79,16 @@ DATAWALL_NODISCARD std::string to_string(const Laws& laws, N params, const Mix<V
   return detail::mix_text(shown, names, &nats);
 }
 
+/// It leads with the epochs of the most repeated source, which the plan's own epochs hide.
 template <class Values>
 DATAWALL_NODISCARD std::string to_string(const MixPlan<Values>& plan,
                                          const std::vector<std::string>& names = {}) {
-  return to_string(static_cast<const Plan&>(plan)) + "\n" + to_string(plan.mix, names);
+  const std::string table = to_string(plan.mix, names);
+  const std::size_t most = plan.mix.most_repeated;
+  Plan lead = plan;
+  lead.run.unique_tokens = plan.run.tokens / plan.mix.epochs[most];
+  const std::string name = names.empty() ? "source " + std::to_string(most) : names[most];
+  return to_string(lead).insert(to_string(lead.run).size(), " of " + name) + "\n" + table;
 }
 
 DATAWALL_END

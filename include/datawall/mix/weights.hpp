@@ -80,8 +80,7 @@ constexpr Exposure<Values> shared_out(const Sources& sources, double tokens, con
 }
 
 template <class Sources, class Values>
-constexpr Mix<Values> filled(const Sources& sources, double tokens, const Exposure<Values>& before,
-                             Ramp (*ramp_of)(const Source&)) {
+constexpr void check_fillable(const Sources& sources, double tokens, const Exposure<Values>& before) {
   check_sources(sources, tokens);
   check_shares(sources);
   Sum by_epochs;
@@ -100,6 +99,11 @@ constexpr Mix<Values> filled(const Sources& sources, double tokens, const Exposu
   require(by_both.total() >= needed,
           "max_share conflicts with max_epochs: together they allow {} tokens of {}", by_both.total(),
           tokens);
+}
+
+template <Ramp (*ramp_of)(const Source&), class Sources, class Values>
+constexpr Mix<Values> filled(const Sources& sources, double tokens, const Exposure<Values>& before) {
+  check_fillable(sources, tokens, before);
   const auto ramp_at = [&](std::size_t i) { return ramp_of(sources[i]); };
   return mix_of(sources, shared_out(sources, tokens, before.tokens, ramp_at), before);
 }
@@ -108,9 +112,8 @@ constexpr Mix<Values> filled(const Sources& sources, double tokens, const Exposu
 constexpr Ramp by_value(const Source& source) {
   const double size = source.unique_tokens;
   const Curve curve = curve_of(decay_of(source, default_decay));
-  if (is_zero(source.worth)) return {1e250, unlimited, 1e250, 1, size};
-  const double start = -ln(source.worth);
-  return {start, curve.decays ? size : unlimited, start, size * greater(curve.decay, 1e-100), size};
+  if (is_zero(source.worth)) return Ramp::last(size);
+  return {-ln(source.worth), curve.decays ? size : unlimited, size * greater(curve.decay, 1e-100), size};
 }
 
 constexpr Ramp evenly(const Source& /*source*/) { return Ramp::proportional(1); }
@@ -133,8 +136,8 @@ DATAWALL_NODISCARD constexpr detail::MixOf<Sources> blend(const Sources& sources
 template <class Sources, class D, class Values = std::array<double, 0>>
 DATAWALL_NODISCARD constexpr detail::MixOf<Sources> best_mix(const Sources& sources, D tokens,
                                                              const Mix<Values>& earlier = {}) {
-  return detail::filled(sources, detail::widened(tokens), detail::exposure_in(earlier, sources),
-                        detail::by_value);
+  return detail::filled<detail::by_value>(sources, detail::widened(tokens),
+                                          detail::exposure_in(earlier, sources));
 }
 
 /// Tokens as even as the limits allow (Chung et al. 2023, "UniMax"). Worth and decay do not affect the
@@ -142,8 +145,8 @@ DATAWALL_NODISCARD constexpr detail::MixOf<Sources> best_mix(const Sources& sour
 template <class Sources, class D, class Values = std::array<double, 0>>
 DATAWALL_NODISCARD constexpr detail::MixOf<Sources> unimax(const Sources& sources, D tokens,
                                                            const Mix<Values>& earlier = {}) {
-  return detail::filled(sources, detail::widened(tokens), detail::exposure_in(earlier, sources),
-                        detail::evenly);
+  return detail::filled<detail::evenly>(sources, detail::widened(tokens),
+                                        detail::exposure_in(earlier, sources));
 }
 
 DATAWALL_END

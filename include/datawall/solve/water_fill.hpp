@@ -21,35 +21,27 @@ class Sum {
   double sum_ = 0, lost_ = 0;
 };
 
-/// Nothing below the level `start`, anything up to `jump` at it, and from the level `rise` growing at `rate`,
-/// to `limit` at `end`. Ramps that jump at the same level share in proportion to `size`.
+/// Nothing below the level `start`, anything up to `jump` at it, and then growing at `rate` to `limit` at
+/// `end`. Ramps that jump at the same level share in proportion to `size`.
 struct Ramp {
-  double start, jump, rise, rate, size, limit = unlimited, end = unlimited;
+  double start, jump, rate, size, limit = unlimited, end = unlimited;
 
-  static constexpr Ramp proportional(double size) { return {0, 0, 0, size, size}; }
+  static constexpr Ramp proportional(double size) { return {0, 0, size, size}; }
+  /// It gets only what no other ramp has room for.
+  static constexpr Ramp last(double size) { return {1e250, unlimited, 1, size}; }
 
   /// The next `room` after the amount `least`.
   constexpr Ramp after(double least, double room) const {
-    const double step = jump <= least ? 0 : jump - least < room ? jump - least : room;
-    const double from = least > jump ? rise + (least - jump) / rate : rise;
-    return {start, step, from, rate, size, room, greater(from + (room - step) / rate, start)};
+    const double step = jump <= least ? 0 : lesser(jump - least, room);
+    const double from = least > jump ? start + (least - jump) / rate : start;
+    return {from, step, rate, size, room, from + (room - step) / rate};
   }
 
   constexpr double above(double level) const {
-    return level >= end    ? limit
-           : level < start ? 0
-           : level <= rise ? jump
-                           : lesser(jump + rate * (level - rise), limit);
+    return level >= end ? limit : level < start ? 0 : lesser(jump + rate * (level - start), limit);
   }
-  constexpr double below(double level) const {
-    return level <= start ? 0 : level <= rise ? jump : above(level);
-  }
-  /// The integral of the level, up to an amount.
-  constexpr double area(double amount) const {
-    return amount <= jump ? start * amount
-                          : start * jump + (amount - jump) * (rise + (amount - jump) / (2 * rate));
-  }
-  constexpr bool grows_at(double level) const { return start <= level && rise <= level && level < end; }
+  constexpr double below(double level) const { return level <= start ? 0 : above(level); }
+  constexpr bool grows_at(double level) const { return start <= level && level < end; }
 };
 
 /// The highest level that the total reaches, with no ramp's corner between it and the answer. Each pass
@@ -66,7 +58,7 @@ constexpr double last_corner(const Ramps& ramps, double total) {
     double amount = 0;
     for (const Ramp& ramp : ramps) {
       amount += ramp.below(level);
-      for (const double corner : {ramp.start, ramp.rise, ramp.end}) {
+      for (const double corner : {ramp.start, ramp.end}) {
         if (corner <= low || corner >= high || corner == level) continue;
         Corners& side = sides[corner > level ? 1 : 0];
         side = {side.sum + corner, side.count + 1, lesser(side.least, corner), greater(side.most, corner)};
