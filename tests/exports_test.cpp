@@ -48,6 +48,11 @@ TEST_CASE("titles are read as trackers, trainers and people write them") {
            "Params (M),unique_tokens_B,Tokens [billions],loss\n100,1,4B,3",
            "NUMPARAMS,uniqueTokens,tokensseen,valloss\n1e8,1e9,4e9,3",
            "N,U,D,loss\n1e8,1e9,4e9,3",
+           "D/N,N,U,D,loss\n40,1e8,1e9,4e9,3",
+           "tokens/params,n_params,epochs,tokens,loss\n40,1e8,4,4e9,3",
+           "# params epochs tokens loss\n# from NumPy's savetxt\n1.0e+08 4.0e+00 4.0e+09 3.0e+00",
+           "# Params,Epochs run,Tokens,Train loss,Validation loss (nats/token)\n100 M,4,4 B,2,3",
+           "job_status,params,epochs,tokens,val_loss/token\nTIMEOUT,1e8,4,4e9,9\nCOMPLETED,1e8,4,4e9,3",
        }) {
     CAPTURE(text);
     const support::Runs runs = read(text);
@@ -86,9 +91,34 @@ TEST_CASE("files that releases 0.1.0 and 0.2.0 documented open whole") {
   opens("params,tokens,loss,eval_loss,max_epochs,notes\n1e8,4e9,3,,-1,good", 4e9);
   opens("params,tokens,val_c4_loss,val_code_loss,loss\n1e8,4e9,3,2,1", 4e9);
 
+  // The layout of each release's own examples, with a comment on top.
+  CHECK(
+      read("# Simulated\nrun,params,unique_tokens,tokens,loss\nr1,1e8,1e9,1e9,4\nr2,1e8,1e9,2e9,3.6").loss ==
+      Numbers{4, 3.6});
+  CHECK(read("run,params,unique_tokens,tokens,share,loss\nr1,1e8,1e7,2e9,0,4\nr2,1e8,1e7,2e9,0.1,3").share ==
+        Numbers{0, 0.1});
+  for (const std::string title : {"share", "source_share", "target_share", "mix_share"})
+    CHECK(read(title + ",params,tokens,loss\n0.25,1e8,4e9,3").share == Numbers{0.25});
+  for (const std::string title : {"run", "run_name", "name", "run_id"})
+    CHECK(read(title + ",params,tokens,loss\na,1e8,4e9,3").labels == Words{"line 2 (a)"});
+
   // Separate runs under one label stay separate.
   for (const std::string title : {"model", "experiment", "name"})
     CHECK(read(title + ",params,tokens,loss\na,1e8,1e9,4\na,1e8,2e9,3.5\na,1e8,3e9,3.3").loss.size() == 3);
+}
+
+TEST_CASE("the files of public runs open whole", "[backtest]") {
+  for (const auto& [file, rows] : {std::pair{"c4_all.csv", 294U},
+                                   {"c4_paper_fit.csv", 182U},
+                                   {"chinchilla.csv", 240U},
+                                   {"dolma.csv", 164U},
+                                   {"mix_code.csv", 102U},
+                                   {"mix_wikipedia.csv", 54U}}) {
+    CAPTURE(file);
+    const support::Runs runs = testing::public_runs(file);
+    CHECK(runs.loss.size() == rows);
+    CHECK_THAT(runs.notes, !ContainsSubstring("Check"));
+  }
 }
 
 TEST_CASE("any held-out loss beats any other, whatever its words") {
@@ -101,17 +131,24 @@ TEST_CASE("any held-out loss beats any other, whatever its words") {
                ContainsSubstring(used));
   };
   for (const std::string split : {"val", "Eval", "held-out", "test", "dev", "train/eval"}) {
-    for (const std::string measure : {"loss", "CE", "ppl", "bits per byte", "cross_entropy"}) {
+    for (const char* measure : {"loss", "CE", "ppl", "bits per byte", "cross_entropy"}) {
       for (const char* training : {"loss", "train/loss", "lm-loss-training/lm loss"}) {
-        check(training, split + '_' + measure + "_pile");
-        check(training, split + "/books/" + measure + ".max");
-        check(training, "final " + measure + " (" + split + ')');
+        const std::string titles[] = {split + '_' + measure + "_pile", split + "/books/" + measure + ".max",
+                                      split + ' ' + measure + " [per token/v1.5]",
+                                      "c4_" + split + "2_" + measure, measure + (" (" + split + ") final")};
+        for (const std::string& title : titles) check(training, title);
       }
     }
   }
   for (const auto& [worse, better] : {std::pair{"train_loss", "loss"},
                                       {"test_loss", "Validation Loss"},
                                       {"best_val_loss", "val_loss"},
+                                      {"eval/c4/loss__MAX", "eval/c4/loss"},
+                                      {"loss", "eval/c4loss"},
+                                      {"loss", "c4val_loss2"},
+                                      {"val_nll", "val_loss"},
+                                      {"val_avg_loss", "val_loss"},
+                                      {"val_loss_per_byte", "val_ppl"},
                                       {"val_ppl", "val_loss"},
                                       {"val_bpb", "val_ppl"},
                                       {"eval/train/loss", "eval/c4/loss"},
@@ -127,13 +164,20 @@ TEST_CASE("a training loss never stands in for a held-out one unseen") {
                     ContainsSubstring("\"val_ppl\" has no numbers"));
   CHECK_THROWS_WITH(read("params,tokens,val_loss_a,val_loss_b,train_loss\n1e8,2e9,3,4,2"),
                     ContainsSubstring(R"(both "val_loss_a" and "val_loss_b")"));
+  for (const std::string title :
+       {"val_loss_after_training", "eval/pretraining_mix/loss", "val_ppl_time_machine"}) {
+    const std::string rest = ',' + title + "\n1e8,2e9,2,3";
+    CHECK_THROWS_WITH(read("params,tokens,train/loss" + rest), ContainsSubstring(title));
+    CHECK_THAT(read("params,tokens,loss" + rest).notes, ContainsSubstring(title));
+    CHECK_THAT(read("params,tokens,loss" + rest, {{"loss", title}}).notes, !ContainsSubstring("Check"));
+  }
   for (const auto& [text, note] : {std::pair{"eval_loss,loss\n1e8,2e9,,3", "\"eval_loss\" has no numbers"},
                                    {"train_loss\n1e8,2e9,3", "is a training loss"},
                                    {"c4_loss,loss\n1e8,2e9,4,3", "is in \"c4_loss\""},
                                    {"val_score,loss\n1e8,2e9,4,3", "is in \"val_score\""},
                                    {"val_a_loss,val_b_loss,loss\n1e8,2e9,4,3,2", "\"val_a_loss\" is used"},
                                    {"eval/loss.min\n1e8,2e9,3", "each run's best loss"},
-                                   {"val_bpb\n1e8,2e9,1.1", "is in bits"}})
+                                   {"val_bpb\n1e8,2e9,1.1", "is not in nats"}})
     CHECK_THAT(read(std::string("params,tokens,") + text).notes, ContainsSubstring(note));
 }
 
@@ -144,8 +188,9 @@ TEST_CASE("what a run did beats what it was set to do") {
     const support::Runs runs = read("params,tokens,loss," + titles + "\n1e8,8e9,3,10,4\n2e8,8e9,3,2,");
     CHECK(runs.unique_tokens == Numbers{2e9, 4e9});
   }
-  for (const std::string titles : {"tokens,tokens_seen", "max_tokens,tokens", "train.tokens,train/tokens",
-                                   "params.tokens,metrics.tokens", "eval/tokens,D"})
+  for (const std::string titles :
+       {"tokens,tokens_seen", "max_tokens,tokens", "train.tokens,train/tokens",
+        "params.tokens,metrics.tokens", "eval/tokens,D", "input_tokens,total_tokens", "avg_tokens,D"})
     CHECK(read("params,loss," + titles + "\n1e8,3,8e9,5e9").tokens == Numbers{5e9});
   CHECK(read("params,loss,params.tokens,params.d\n1e8,3,8e9,4096").tokens == Numbers{8e9});
   CHECK(read("params,loss,tokens,train/tokens\n1e8,3,8e9,524288").tokens == Numbers{8e9});  // of one step

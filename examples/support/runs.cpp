@@ -39,9 +39,9 @@ inline std::string joined(const Cells& remarks) {
 inline bool says_finished(const std::string& state) {
   const Cells words = words_of(state);
   return !words.empty() && std::all_of(words.begin(), words.end(), [](const std::string& word) {
-    return is_one_of(word,
-                     {"finished", "finish", "completed", "complete", "done", "ended", "final", "ok", "good",
-                      "passed", "success", "succeeded", "successful", "successfully", "converged"});
+    return is_one_of(
+        word, {"finished", "finish", "completed", "complete", "done", "ended", "final", "ok", "good", "pass",
+               "passed", "success", "succeeded", "successful", "successfully", "converged"});
   });
 }
 

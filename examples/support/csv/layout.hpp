@@ -186,26 +186,34 @@ class Layout {
     return titles;
   }
 
+  /// Names a column that may be a held-out loss, and says why it is not read. Empty if there is none.
+  std::string unusable_held_out_loss() const {
+    const Title& best = table_.titles[candidates(loss, true)[0].place];
+    if (best.is_held_out()) return "the held-out loss " + in_quotes(best.text) + " has no numbers";
+    for (std::size_t i = 0; i < table_.titles.size(); ++i) {
+      if (i != place_[loss] && content_[i] == Content::positive && speaks_of_held_out_loss(table_.titles[i]))
+        return "it is not clear whether " + in_quotes(table_.titles[i].text) + " is a held-out loss";
+    }
+    return "";
+  }
+
   /// Training loss keeps falling while a model overfits, so it must never stand in for a held-out one.
   void check_loss() {
     if (title(loss).has(word::lowest))
       warn(quoted(loss) +
            " seems to be each run's best loss. That hides overfitting, so export the last if you can");
     if (title(loss).measure == word::bits)
-      warn(quoted(loss) +
-           " is in bits, not nats per token. It is read as written, so forecasts are in its unit");
+      warn(quoted(loss) + " is not in nats per token. It is read as written, so forecasts are in its unit");
     if (title(loss).is_held_out()) return;
-    const Title& best = table_.titles[candidates(loss, true)[0].place];
-    if (best.is_held_out()) {
-      const std::string doubt = "the held-out loss " + in_quotes(best.text) + " has no numbers";
-      if (plain_place(loss) != place_[loss]) {
-        fail(table_.header_line, doubt +
-                                     ", and a training loss would hide overfitting. Fill it in, or choose "
-                                     "another column with " +
-                                     option_for(loss));
-      }
-      warn(doubt + ", so " + quoted(loss) + " is used. If that is the training loss, it hides overfitting");
-    } else if (title(loss).split == word::training) {
+    if (const std::string doubt = unusable_held_out_loss(); !doubt.empty()) {
+      const std::string advice = ". Choose the loss with " + option_for(loss);
+      if (plain_place(loss) != place_[loss])
+        fail(table_.header_line, doubt + ", and " + quoted(loss) + " may hide overfitting" + advice);
+      warn(doubt + ", so " + quoted(loss) + " is used. If that is the training loss, it hides overfitting" +
+           advice);
+      return;
+    }
+    if (title(loss).split == word::training) {
       warn(quoted(loss) +
            " is a training loss, which hides overfitting. Export a validation loss if you can");
     }

@@ -22,6 +22,9 @@ inline bool is_grouped(std::string_view number, char mark) {
 inline std::optional<double> parse_number(std::string cell, char decimal) {
   const std::string group(1, decimal == '.' ? ',' : '.');
   if (cell.size() > 64 || !has_digit(cell)) return std::nullopt;
+  if (const std::size_t gap = cell.size() - 2;
+      cell.size() > 2 && cell[gap] == ' ' && !has_digit(cell.substr(gap)))
+    cell.erase(gap, 1);  // "125 M"
   if (cell.find_first_of("\xC2\xE2 '_") != std::string::npos) {
     for (const char* mark : {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89", "\xE2\x80\x99", " ", "'", "_"})
       cell = replaced(cell, mark, group);

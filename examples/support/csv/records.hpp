@@ -26,6 +26,10 @@ inline std::string_view first_line(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
 }
 
+inline std::string_view uncommented(std::string_view text) {
+  return text.substr(text.substr(0, 2) == "# " ? 2 : 0);
+}
+
 inline std::size_t count_of(std::string_view text, char wanted) {
   return static_cast<std::size_t>(std::count(text.begin(), text.end(), wanted));
 }
@@ -92,7 +96,7 @@ inline std::optional<Record> parse_with_pairs(std::string_view text, char separa
 /// The first record. Where it breaks the standard, the reading nearer to `width` cells, if that is not 0.
 inline Record first_record(std::string_view text, char separator, std::size_t width) {
   const std::string_view line = first_line(text);
-  if (line.substr(0, 2) == "# ") return {{}, line.size()};
+  if (uncommented(line) != line) return {{}, line.size()};
   if (auto standard = parse_record(text, separator, Quotes::standard)) return std::move(*standard);
 
   // Given more than the line, libcsv's lenient rule runs on through the rows below an unclosed mark.

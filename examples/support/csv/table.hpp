@@ -94,8 +94,9 @@ inline bool holds_numbers(const Cells& cells) {
 }
 
 /// The header is the last line to name params, tokens and loss before numbers begin, since a heading above it
-/// may name them too.
-inline Table find_header(std::string_view text, const Named& named) {
+/// may name them too. If no line has any of them, it is a comment such as NumPy writes, or starts "# Params".
+inline Table find_header(const std::string_view file, const Named& named, bool in_comments = false) {
+  std::string_view text = file;
   Table best;
   Cells best_cells;
   std::size_t fewest_missing = 3;
@@ -104,7 +105,8 @@ inline Table find_header(std::string_view text, const Named& named) {
     if (fewest_missing == 0 && holds_numbers(first_record(text, best.separator, best_cells.size()).cells))
       break;
     for (const char separator : {',', ';', '\t', '|', ' '}) {
-      Cells cells = without_empty_end(first_record(text, separator, 0).cells);
+      Cells cells =
+          without_empty_end(first_record(in_comments ? uncommented(text) : text, separator, 0).cells);
       if (cells == best_cells && fewest_missing == 0) break;
       if (cells.size() < 2 || (separator == ' ' && fewest_missing == 0 && best.separator != ' ')) continue;
       Table table{separator, line, {cells.begin(), cells.end()}, {}};
@@ -118,11 +120,11 @@ inline Table find_header(std::string_view text, const Named& named) {
   }
   if (best_cells.size() > most_columns)
     fail(best.header_line, "it has more than 50,000 columns. Export only those that describe the runs");
+  if (fewest_missing == 3 && !in_comments) return find_header(file, named, true);
   if (fewest_missing == 3) {
     throw std::runtime_error(
         "no line is a header that names the columns params, tokens and loss. Add one at the top, or say "
-        "which "
-        "columns to use with --column params=TITLE, and so on");
+        "which columns to use with --column params=TITLE, and so on");
   }
   if (fewest_missing > 0) fail_for_column(best, missing_from(best, named).front(), named);
   return best;
@@ -158,6 +160,7 @@ inline Table table_of(std::string_view text, const Named& named) {
     text.remove_prefix(record.size);
     return std::move(record.cells);
   };
+  text = uncommented(text);
   const Cells header = next_record(0);
   const Cells titles = without_empty_end(header);
   while (!text.empty()) {

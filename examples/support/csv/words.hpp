@@ -56,7 +56,8 @@ enum : Meanings {
   per = 1ULL << 35U,
   unit_of_work = 1ULL << 36U,
   unrelated = 1ULL << 37U,  ///< makes a title one of something else, as in "z_loss" or "warmup_epochs"
-  unknown = 1ULL << 38U,
+  average = 1ULL << 38U,
+  unknown = 1ULL << 39U,
 
   held_out = validation | test,
   rate = per | unit_of_work,
@@ -74,15 +75,15 @@ inline const std::map<std::string, Meanings>& vocabulary() {
         {word::repeats, "repeats repeat repetitions repetition reps"},
         {word::loss, "loss losses ce xent crossentropy nll nats"},
         {word::perplexity, "perplexity ppl"},
-        {word::bits, "bits bpb bpc bpt"},
+        {word::bits, "bits bpb bpc bpt perbyte perchar percharacter"},
         {word::share, "share"},
         {word::state, "state status"},
         {word::step, "step iteration iter checkpoint ckpt"},
         {word::run, "run"},
         {word::name, "name"},
         {word::id, "id uuid"},
-        {word::experiment, "experiment"},
-        {word::validation, "val valid validation eval evaluation dev heldout holdout"},
+        {word::experiment, "experiment job slurm"},
+        {word::validation, "val valid validation eval evaluation dev heldout holdout unseen"},
         {word::test, "test testing"},
         {word::training, "train training trainer pretraining"},
         {word::unique, "unique uniq distinct"},
@@ -101,7 +102,8 @@ inline const std::map<std::string, Meanings>& vocabulary() {
         {word::lowest, "best min"},
         {word::logarithm, "log ln"},
         {word::percent, "pct percent percentage"},
-        {word::filler, "of in final last lm input global avg byte char character"},
+        {word::filler, "of in final last lm input global"},
+        {word::average, "avg"},
         {word::per, "per"},
         {word::unit_of_work, "steps iters samples batch batches"},
         {word::unrelated,
@@ -127,6 +129,18 @@ inline bool add_known_words(const std::string& text, std::vector<Meanings>& word
     words.pop_back();
   }
   return false;
+}
+
+/// The words cut where letters meet digits, as in "c4val".
+inline Cells cut_at_digits(const Cells& words) {
+  Cells pieces;
+  for (const std::string& whole : words) {
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+      if (i == 0 || (whole[i] <= '9') != (whole[i - 1] <= '9')) pieces.emplace_back();
+      pieces.back() += whole[i];
+    }
+  }
+  return pieces;
 }
 
 /// The meaning of each word in turn. Two that make one known word, as "held out" does, count as that word.
