@@ -1,7 +1,6 @@
 // A training config that does not compile if it wastes its data or its budget.
 #pragma once
 
-#include <algorithm>
 #include <datawall/presets.hpp>
 #include <datawall/print_config.hpp>
 #include <iostream>
@@ -26,7 +25,7 @@ constexpr int steps = 43'000, batch_size = 512;
 
 constexpr double tokens = dw::tokens_for_steps(steps, batch_size, model.context);
 constexpr dw::Run run{dw::law_params(model), budget.unique_tokens, tokens};
-constexpr double harm = (std::max)(dw::overfitting(recipes[0], run), dw::overfitting(recipes[1], run));
+constexpr double harm = dw::overfitting(recipes, run);
 constexpr double waste = dw::wasted_share(recipes, budget, model, tokens);
 
 static_assert(dw::training_flops(model, tokens) <= budget.flops, "over budget");

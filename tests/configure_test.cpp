@@ -124,9 +124,14 @@ void check_against_every_shape(int count) {
     (job.family.experts > 1 ? sparse : dense).add(job);
   }
   for (const Shortfalls* of : {&dense, &sparse}) {
-    for (const auto* values : {&of->one_law, &of->regret, &of->overspent})
-      WARN(values->size() << ": " << quantile_of(*values, 0.5) << ' ' << quantile_of(*values, 0.9) << ' '
-                          << quantile_of(*values, 0.99) << ' ' << quantile_of(*values, 1));
+    const auto check = [](const char* what, const std::vector<double>& values, double usual, double most) {
+      INFO(what << " on " << values.size() << " budgets");
+      CHECK(quantile_of(values, 0.9) <= usual);
+      CHECK(quantile_of(values, 1) <= most);
+    };
+    check("loss", of->one_law, 1e-3, 0.03);
+    check("regret", of->regret, 0.006, 0.04);
+    check("compute", of->overspent, 0.05, 0.4);
   }
 }
 
@@ -317,12 +322,13 @@ TEST_CASE("a plan at true cost pays for attention") {
   const dw::Plan costly = dw::plan(muennighoff, fresh, longer);
   const ConfigJob job{fresh, longer, {1}};
   CHECK(costly.loss <=
-        EveryShape(models_like(longer, {1}, 1.1), fresh, 1).lowest(job.loss_under(muennighoff)) + 0.005);
+        EveryShape(models_like(longer, {1}, 1.1), fresh, 1).lowest(job.loss_under(muennighoff)) +
+            dw::default_tolerance);
   CHECK(dw::training_flops(costly.run) < costly.flops / 2);
   CHECK(dw::safe_plan(recipes, fresh, longer, 0.01).flops < dw::safe_plan(recipes, fresh, longer).flops);
 }
 
-TEST_CASE("the wasted share is that of brute force") {
+TEST_CASE("the wasted share is between those of brute force over the usual depths and over all") {
   for (const double tokens : {1e10, 1e11, 1e12}) {
     for (const dw::Transformer& model :
          {llama3, llama3.with_layers(12).with_width(1024).with_heads(8).with_feed_forward(3584),
@@ -335,11 +341,14 @@ TEST_CASE("the wasted share is that of brute force") {
             most = std::max(most, job.loss_under(law)(other, total) - job.loss_under(law)(model, tokens));
           return most;
         };
-        const double needed =
-            EveryShape(models_like(model, {1}, 1.1), job.budget, 1).cheapest(worse_by, 1e-12) /
-            job.budget.flops;
+        const auto saved = [&](double band) {
+          const EveryShape shapes(models_like(model, {1}, band), job.budget, 1);
+          return 1 - shapes.cheapest(worse_by, 1e-12) / job.budget.flops;
+        };
         CAPTURE(tokens, model.width, model.experts, laws.size());
-        CHECK(std::abs(1 - dw::wasted_share(laws, usual, model, tokens) - needed) < 0.05);
+        const double wasted = dw::wasted_share(laws, usual, model, tokens);
+        CHECK(wasted > saved(1.1) - 0.05);
+        CHECK(wasted < saved(1.5) + 0.05);
       };
       check_under({recipes[0]});
       check_under({recipes.begin(), recipes.end()});

@@ -77,6 +77,18 @@ TEST_CASE("attention costs what its mask leaves, pair by pair") {
   }
 }
 
+TEST_CASE("with and without the causal discount, FLOPs are those that MaxText reports") {
+  // Its pull request 1988: Llama 2 7B, and four sequences a step.
+  const auto teraflops = [](int context, bool discount) {
+    return dw::training_flops(llama2.with_context(context).with_causal_discount(discount), 4 * context) /
+           1e12;
+  };
+  CHECK_NEAR(teraflops(8192, false), 1721.22, 1e-5);
+  CHECK_NEAR(teraflops(8192, true), 1510.11, 1e-5);
+  CHECK_NEAR(teraflops(129024, false), 125194.40, 1e-6);
+  CHECK_NEAR(teraflops(129024, true), 72826.86, 1e-6);
+}
+
 TEST_CASE("a law's N has one vocabulary matrix, and the active experts") {
   CHECK_TWICE(dw::law_params(gpt2) == 124'439'808);
   CHECK_TWICE(dw::law_params(llama3) == 8'030'261'248 - 128256.0 * 4096);

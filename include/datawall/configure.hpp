@@ -53,17 +53,17 @@ DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& bu
 
   const Hedge hedge(job.priced, job.priced_limits, budget.flops);
   const Safest safest = hedge.safest(tolerance, unit_of(laws));
-  const double* offsets = hedge.regret().offsets;
   const Choice best = safest.best.run;
-  Trial chosen = job.nearest(offsets, best, 0);
+  Trial chosen = job.nearest(hedge.regret().offsets, best, 0);
+  // Real shapes fall a little short of the plan, so the tolerance counts from the best of them.
   const double given_up =
       greater(safest.target, job.value_of(hedge.regret(), safest.run)) - safest.best.value;
   const double target = chosen.value + given_up;
   // The members beside the cheapest plan may just miss the target, and then those nearer the best are tried.
-  for (const double share : {0.0, 0.1, 0.3, 1.0}) {
+  for (const double share : {0.0, 0.25, 1.0}) {
     if (given_up < 1e-9 * target) break;
     const double price = safest.run.params * power(best.params / safest.run.params, share);
-    chosen = job.nearest(offsets, {price, share < 1 ? safest.run.tokens : best.tokens}, target);
+    chosen = job.nearest(hedge.regret().offsets, {price, (share < 1 ? safest.run : best).tokens}, target);
     if (chosen.value <= target) break;
   }
 
@@ -116,7 +116,8 @@ DATAWALL_NODISCARD constexpr double wasted_share(const Laws& laws, const Budget&
   auto offsets = one_each<double>(exact);
   for (std::size_t k = 1; k < offsets.size(); ++k) offsets[k] = reached(k) - target;
   const Regret<typename decltype(job)::Law> regret{job.priced.data(), offsets.data(), offsets.size()};
-  const Valleys valleys = Search(regret, job.priced_limits, flops).valleys([&](double) { return target; });
+  const Search search(regret, job.priced_limits, flops);
+  const Valleys valleys = search.valleys([&](double) { return target; });
   const Valley plan =
       cheapest_run(regret, job.priced_limits, valleys, greater(target, valleys.items[0].value));
   const Trial cheapest = job.nearest(offsets.data(), plan.run, target);

@@ -46,7 +46,7 @@ struct Transformer {
   std::int64_t head_size = 0;       ///< 0 for width / heads
   std::int64_t shared_experts = 0;  ///< more feed-forward blocks, which every token uses
   std::int64_t window = 0;          ///< the most tokens that a token attends to; 0 for the whole context
-  std::int64_t full_attention_every = 0;  ///< every such layer has no window; 0 for none
+  std::int64_t full_attention_every = 0;  ///< with 6, each sixth layer has no window; 0 for none
   bool causal_discount = false;           ///< whether the FLOPs leave out the masked part of attention
   bool qk_norm = false;                   ///< norms of a head's size on the queries and the keys, as in Qwen3
   bool post_norms = false;                ///< two more norms in a layer, as in Gemma
@@ -139,7 +139,6 @@ constexpr double keys_attended(const Transformer& model) {
 
 struct Counts {
   double total, active, for_laws;  ///< count_params, active_params and law_params
-  double layer;                    ///< the active parameters of one layer
   double flops;                    ///< to train on one token
 };
 
@@ -163,7 +162,7 @@ constexpr Counts counts_of(const Transformer& model) {
       layers * layer + words + norm + (model.learned_positions ? real(model.context) * width : 0);
   const double active = model.tied ? for_laws : for_laws + words;
   const double idle = layers * real(model.experts - model.active_experts) * (block + block_biases);
-  return {active + idle, active, for_laws, layer,
+  return {active + idle, active, for_laws,
           6 * (layers * matrices + words) + 12 * queries * keys_attended(model)};
 }
 

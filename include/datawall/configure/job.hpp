@@ -7,13 +7,14 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// `value` is what the search minimises: the loss, or the worst regret.
+/// A model and its steps. `value` is what the search minimises: the loss, or the worst regret.
 struct Trial {
   Member member{};
   double steps = 0, flops = unlimited, value = unlimited;
 };
 
-/// A family under a budget. It first plans over every price, with `priced` and `priced_limits`.
+/// A family under a budget. Plan with `priced` and `priced_limits`, as if any size could be had, and then
+/// give that plan to `nearest`.
 template <class Laws>
 struct Job {
   using Law = Priced<typename Laws::value_type>;
@@ -21,12 +22,11 @@ struct Job {
   Ladder ladder;
   Limits limits;
   double flops, step;
-  double cap = unlimited;  ///< on every parameter
+  double cap = limits.most_params;  ///< on every parameter, where `limits` are on N
   Member smallest{};
   OneEach<Law, Laws> priced{};
-  Limits priced_limits{};
+  Limits priced_limits = limits;
 
-  /// A fixed size moves to the nearest member's, by under 2x.
   constexpr Job(const Laws& checked, const Transformer& family, const Launch& launch, const Limits& allowed,
                 double budget)
       : laws(checked),
@@ -34,48 +34,41 @@ struct Job {
         limits(allowed),
         flops(budget),
         step(real(launch.tokens_per_step)) {
+    // A fixed size becomes the N of the nearest member, if one is within a factor of 2.
     const double least = limits.least_params;
     const auto ends = ladder.around(0, least, 0, [](const Counts&) { return true; });
-    const auto miss = [&](const Member& member) {
-      return member.flops > 0 ? mismatch(member.for_laws, least) : unlimited;
-    };
-    const bool is_fixed = least == limits.most_params;
-    smallest = ends[is_fixed && miss(ends[0]) < lesser(miss(ends[1]), 1) ? 0 : 1];
-    if (is_fixed && miss(smallest) < 1)
-      limits.least_params = limits.most_params = smallest.for_laws;
-    else
-      cap = limits.most_params;
+    const auto miss = [&](const Member& end) { return end.flops > 0 ? mismatch(end.for_laws, least) : 1; };
+    const bool is_fixed = least == limits.most_params && lesser(miss(ends[0]), miss(ends[1])) < 1;
+    smallest = ends[is_fixed && miss(ends[0]) < miss(ends[1]) ? 0 : 1];
+    if (is_fixed) limits.least_params = limits.most_params = smallest.for_laws, cap = unlimited;
     if (!fits(smallest)) return;
 
     const Member largest = around(2 * most_whole, 0)[0];
-    // Prices are fitted near 20 tokens a parameter, or near the corpus's size if that holds the model back.
-    // Then the limits on N matter more than the cost, and they stay exact if N is in proportion to the price.
+    // Fit the price around a guess at the answer: 20 tokens a parameter, or half the corpus if that is less.
+    // Where the corpus decides, limits on N matter more than cost, and an unbent fit keeps them exact.
     const double on_fresh_data = nearest_allowed(limits, flops / 6, power(flops * 20 / 6, 0.5)).params;
     const double size =
         clamped(lesser(on_fresh_data, limits.unique / 2), smallest.for_laws, largest.for_laws);
     const Member small = size < 3 * smallest.for_laws ? smallest : around(size / 3, 1)[0];
     const Member large = 3 * size > largest.for_laws ? largest : around(3 * size, 1)[1];
     priced = priced_between(laws, small, large, lesser(size / on_fresh_data, 1));
-    const auto price_of = [&](double params) {
-      return power(params / priced[0].scale, 1 / priced[0].exponent);
-    };
+    const auto price_of = [&](double n) { return power(n / priced[0].scale, 1 / priced[0].exponent); };
     const double ratio = limits.tokens_per_param * size / price_of(size);
     // The fit must not rule out the smallest member's shortest run.
     const double low = lesser(smallest.flops / 6, least_steps(smallest) * step / (ratio + least_count));
-    priced_limits = limits;
     priced_limits.least_params = lesser(low, price_of(smallest.for_laws)) * (1 - 1e-12);
     priced_limits.most_params = price_of(largest.for_laws);
     priced_limits.tokens_per_param = ratio, priced_limits.fewest_tokens = step;
   }
 
   /// Of the members on each side of a plan's price, the cheaper that reaches `target`, or else the better.
+  /// Trying more would gain a little loss, but the size would then jump as the budget changes.
   constexpr Trial nearest(const double* offsets, const Choice& plan, double target) const {
     Trial best;
     for (const Member& member : around(priced[0].scale * power(plan.params, priced[0].exponent), 0.05)) {
-      if (member.flops == 0) continue;
-      const Trial trial = trained(offsets, member, plan.tokens, target);
-      if (greater(trial.value, best.value) <= target ? trial.flops < best.flops : trial.value < best.value)
-        best = trial;
+      const Trial trial = member.flops > 0 ? trained(offsets, member, plan.tokens, target) : Trial{};
+      const bool both_reach = greater(trial.value, best.value) <= target;
+      if (both_reach ? trial.flops < best.flops : trial.value < best.value) best = trial;
     }
     return best;
   }
@@ -86,9 +79,8 @@ struct Job {
     const Regret<Law> regret{exact.data(), offsets, exact.size()};
     const double price = member.flops / 6, least = least_steps(member), most = most_steps(member);
     const auto value_at = [&](double steps) { return value_of(regret, {price, steps * step}); };
-    const Valley floor =
-        Search<Law>(regret, {limits.unique, most * step, price, price, 0, 0, least * step}, any_budget)
-            .near({price, tokens});
+    const Limits lengths{limits.unique, most * step, price, price, 0, 0, least * step};
+    const Valley floor = Search<Law>(regret, lengths, any_budget).near({price, tokens});
     double steps = clamped(floor.run.tokens / step, least, most);
     const auto after_cut = [&](double cut) { return value_at(steps * exp_of(-cut)); };
     if (floor.value < target)
@@ -99,9 +91,9 @@ struct Job {
   }
 
   constexpr double value_of(const Regret<Law>& regret, const Choice& run) const {
-    return regret.of([&](std::size_t k) {
-      return ranked(Hooks<Law>(regret.laws[k]).loss(run.params, limits.unique, run.tokens));
-    });
+    const Estimate price = Estimate::with_log(run.params), tokens = Estimate::with_log(run.tokens);
+    const Estimate seen = Estimate::smaller(tokens, limits.unique);
+    return regret.of([&](std::size_t k) { return ranked(regret.laws[k].loss(price, seen, tokens).value); });
   }
 
   constexpr double cost(const Counts& counts, double steps) const {
@@ -128,7 +120,7 @@ struct Job {
     return steps * step < fewest ? steps + 1 : steps;
   }
 
-  /// To the last bit, for a model that fits.
+  /// For a model that fits. It starts a step too high and comes down, so rounding cannot break a limit.
   constexpr double most_steps(const Counts& counts) const {
     const double tokens = lesser(limits.most_tokens, flops / counts.flops - limits.served());
     double steps = rounded_down(clamped(tokens / step, 0, most_whole)) + 1;

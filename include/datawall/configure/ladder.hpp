@@ -12,15 +12,10 @@ struct Member : Counts {
   Transformer model;
 };
 
-constexpr Member member_of(Transformer model, std::int64_t layers) {
-  model.layers = layers;
-  return {counts_of(model), model};
-}
-
 /// 0 for equal numbers, and 1 if either is twice the other.
 constexpr double mismatch(double a, double b) { return greater(a / b, b / a) - 1; }
 
-/// A rung is named by the number of heads that its width has in the family's proportions.
+/// Rung r has the width that r heads have in the family, and r heads if that many can be launched.
 class Ladder {
  public:
   constexpr Ladder(const Transformer& family, const Launch& launch)
@@ -35,8 +30,8 @@ class Ladder {
             real(groups_));
   }
 
-  /// The nearest members from `low` to under `size`, and from `size` up. If `fits` accepts a model, it must
-  /// accept smaller ones. An unusual shape counts as further away, by `strictness`.
+  /// Two members: the one whose N is nearest below `size` but at least `low`, and the nearest from `size` up.
+  /// An unusual shape counts as further away, by `strictness`. `fits` must favour smaller models.
   template <class Fits>
   constexpr std::array<Member, 2> around(double low, double size, double strictness, Fits fits) const {
     Member nearest[2]{};
@@ -45,23 +40,28 @@ class Ladder {
     const auto allowed = [&](const Member& member) { return member.total <= most_whole && fits(member); };
     // Returns whether a wider rung could be nearer.
     const auto try_rung = [&](std::int64_t rung) {
-      const Transformer model = model_on(rung);
+      Transformer model = model_on(rung);
+      const auto with_stages_of = [&](std::int64_t layers) {
+        model.layers = layers * stages;
+        return Member{counts_of(model), model};
+      };
       const double usual = usual_depth(model.width);
+      // Layers a stage. At 0.76 of its depth, Llama 3's width is under 170 times its layers.
       const auto least = static_cast<std::int64_t>(
           rounded_up(greater(0.76 * usual, lesser(real(family_.layers), 4)) / real(stages)));
       const auto most = static_cast<std::int64_t>(1.5 * usual / real(stages));
-      const Member shallowest = member_of(model, least * stages);
+      const Member shallowest = with_stages_of(least);
       if (!allowed(shallowest) || shallowest.for_laws / size - 1 > misses[1]) return false;
       const bool is_proportional = model.heads == rung;
       if (!is_proportional && (!family_.gated || model.heads > 2 * rung)) return true;
-      // The layers of a stage, in the deepest member that is allowed and under `size`.
+      // Bisect for the deepest member that is allowed and under `size`.
       std::int64_t under = least - 1;
       for (std::int64_t over = most + 1, tried = most; over - under > 1; tried = (under + over) / 2) {
-        const Member member = member_of(model, tried * stages);
+        const Member member = with_stages_of(tried);
         (member.for_laws < size && allowed(member) ? under : over) = tried;
       }
       for (int side = under < least ? 1 : 0; side < 2 && under + side <= most; ++side) {
-        const Member member = member_of(model, (under + side) * stages);
+        const Member member = with_stages_of(under + side);
         const double unlike = mismatch(real(member.model.layers), usual) + (is_proportional ? 0 : 1);
         const double miss = mismatch(member.for_laws, size) + strictness * unlike;
         if (miss < misses[side] && member.for_laws >= low && allowed(member))
@@ -85,8 +85,8 @@ class Ladder {
                    lesser(layers, 0.375 * Estimate::power(real(width), 0.5).value));
   }
 
-  /// Heads come in multiples of the kv heads and of the devices. A rung that is no such multiple takes the
-  /// nearest power of two times one, which divides its width.
+  /// The heads must be a multiple of the kv heads, and of the devices. If the rung is not, that multiple is
+  /// doubled until it is near the rung.
   constexpr std::int64_t heads_on(std::int64_t rung) const {
     std::int64_t heads = groups_ > 0 && rung > groups_ ? groups_ : launch_.tensor_parallel;
     if (rung % heads == 0) return rung;
