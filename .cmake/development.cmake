@@ -15,9 +15,12 @@ endif()
 function(datawall_conda name specification)
   find_program(DATAWALL_MICROMAMBA micromamba)
   set(prefix "${DATAWALL_PACKAGES_DIR}/${name}")
-  if(DATAWALL_FETCH_PACKAGES AND DATAWALL_MICROMAMBA AND NOT EXISTS "${prefix}/include")
-    execute_process(COMMAND "${DATAWALL_MICROMAMBA}" create --quiet --yes --no-deps --prefix "${prefix}"
-                            --override-channels --channel conda-forge "${specification}")
+  if(DATAWALL_FETCH_PACKAGES AND DATAWALL_MICROMAMBA)
+    file(LOCK "${prefix}.lock" GUARD FUNCTION) # another build may be fetching it
+    if(NOT EXISTS "${prefix}/include")
+      execute_process(COMMAND "${DATAWALL_MICROMAMBA}" create --quiet --yes --no-deps --prefix "${prefix}"
+                              --override-channels --channel conda-forge "${specification}")
+    endif()
   endif()
   set(${name}_PREFIX "${prefix}" PARENT_SCOPE)
 endfunction()

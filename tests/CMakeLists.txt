@@ -10,8 +10,26 @@ target_include_directories(datawall_oracle PUBLIC .)
 target_link_libraries(datawall_oracle PUBLIC datawall::datawall)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+
+# Replaces the sources whose names match with one file. Tests that need the same parts of the library belong together.
+macro(datawall_group output pattern)
+  set(group ${sources})
+  list(FILTER group INCLUDE REGEX "(${pattern})[^/]*_test.cpp$")
+  list(REMOVE_ITEM sources ${group})
+  datawall_together(${output} ${group})
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${output})
+endmacro()
+
+if(DATAWALL_BUILD_TOGETHER)
+  list(FILTER sources EXCLUDE REGEX "/bad_input_test") # it has names that others use too
+  datawall_group(fitting.cpp "fit|pilot|calibrat|back|resample|share|export|runs|file")
+  datawall_group(planning.cpp "plan|mix|config|near_best|bounded|transformer|print")
+  datawall_group(losses.cpp "[a-z]")
+  list(APPEND sources bad_input_test.cpp)
+endif()
 add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE datawall_oracle datawall_runs datawall_boost Catch2::Catch2WithMain)
+target_compile_definitions(unit_tests PRIVATE CATCH_CONFIG_FAST_COMPILE)
+target_link_libraries(unit_tests PRIVATE datawall_oracle datawall_runs datawall_models datawall_boost Catch2::Catch2WithMain)
 catch_discover_tests(unit_tests TEST_SPEC "${DATAWALL_TEST_SPEC}" PROPERTIES SKIP_RETURN_CODE 4)
 
 # A test of programs/<source>.cpp, built with the flags that follow.

@@ -71,7 +71,7 @@ def problems(pages: list[Path]) -> list[str]:
     refused = [block for block in blocks if block.code.endswith("// does not compile\n")]
     programs = [block for block in blocks if block not in refused and "int main" in block.code]
     bodies = [block for block in blocks if block not in refused + programs]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(int(os.environ.get("DATAWALL_CORES") or os.cpu_count() or 1)) as pool:
         checks = [pool.submit(check_bodies, bodies)] if bodies else []
         checks += [pool.submit(check_program, block) for block in programs]
         checks += [pool.submit(check_refused, block) for block in refused]
