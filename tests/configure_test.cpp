@@ -95,8 +95,8 @@ struct Shortfalls {
       return config;
     };
     one_law.push_back(configured(muennighoff, 0).loss - shapes.lowest(job.loss_under(muennighoff)));
-    std::vector<double> lowest;
-    for (const dw::BoundedLaw& law : recipes) lowest.push_back(shapes.lowest(job.loss_under(law)));
+    std::array<double, recipes.size()> lowest{};
+    for (std::size_t k = 0; k < recipes.size(); ++k) lowest[k] = shapes.lowest(job.loss_under(recipes[k]));
     const auto worst = [&](const dw::Transformer& model, double tokens) {
       double most = -1e9;
       for (std::size_t k = 0; k < recipes.size(); ++k)

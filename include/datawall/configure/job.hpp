@@ -27,9 +27,9 @@ struct Job {
   OneEach<Law, Laws> priced{};
   Limits priced_limits = limits;
 
-  constexpr Job(const Laws& checked, const Transformer& family, const Launch& launch, const Limits& allowed,
+  constexpr Job(Laws checked, const Transformer& family, const Launch& launch, const Limits& allowed,
                 double budget)
-      : laws(checked),
+      : laws(std::move(checked)),
         ladder(family, launch),
         limits(allowed),
         flops(budget),
