@@ -49,9 +49,9 @@ struct Job {
     const double on_fresh_data = nearest_allowed(limits, flops / 6, power(flops * 20 / 6, 0.5)).params;
     const double size =
         clamped(lesser(on_fresh_data, limits.unique / 2), smallest.for_laws, largest.for_laws);
-    const Member small = size < 3 * smallest.for_laws ? smallest : around(size / 3, 1)[0];
-    const Member large = 3 * size > largest.for_laws ? largest : around(3 * size, 1)[1];
-    priced = priced_between(laws, small, large, lesser(size / on_fresh_data, 1));
+    const Member lower = size < 3 * smallest.for_laws ? smallest : around(size / 3, 1)[0];
+    const Member upper = 3 * size > largest.for_laws ? largest : around(3 * size, 1)[1];
+    priced = priced_between(laws, lower, upper, lesser(size / on_fresh_data, 1));
     const auto price_of = [&](double n) { return power(n / priced[0].scale, 1 / priced[0].exponent); };
     const double ratio = limits.tokens_per_param * size / price_of(size);
     // The fit must not rule out the smallest member's shortest run.

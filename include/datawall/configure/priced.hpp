@@ -27,14 +27,14 @@ struct Priced {
 /// Fits N to the price through two models, which may be the same. With a `bend` of 1 the fit is exact at
 /// both; with 0, N is in proportion to the price.
 template <class Laws>
-constexpr auto priced_between(const Laws& laws, const Counts& small, const Counts& large, double bend = 0) {
+constexpr auto priced_between(const Laws& laws, const Counts& lower, const Counts& upper, double bend = 0) {
   using Law = typename Laws::value_type;
-  const double span = ln(large.flops / small.flops);
-  const double exponent = span < 0.5 ? 1 : 1 + bend * (ln(large.for_laws / small.for_laws) / span - 1);
+  const double span = ln(upper.flops / lower.flops);
+  const double exponent = span < 0.5 ? 1 : 1 + bend * (ln(upper.for_laws / lower.for_laws) / span - 1);
   const double scale =
-      power(small.for_laws * large.for_laws / power(small.flops * large.flops / 36, exponent), 0.5);
+      power(lower.for_laws * upper.for_laws / power(lower.flops * upper.flops / 36, exponent), 0.5);
   const auto idle = [](const Counts& counts) { return (counts.total - counts.active) / counts.for_laws; };
-  const double weights = 1 + (idle(small) + idle(large)) / 2;
+  const double weights = 1 + (idle(lower) + idle(upper)) / 2;
   auto priced = one_each<Priced<Law>>(laws);
   for (std::size_t k = 0; k < laws.size(); ++k) {
     priced[k] = {laws[k], scale, exponent, weights};
