@@ -64,7 +64,7 @@ constexpr Valley furthest(const Regret<Law>& regret, const Valleys& valleys, dou
       return tried.value;
     };
     furthest_reaching(value_at, start.value, target, room_from(start));
-    if (!leaves_valley || room_from(found) < 1e-9 || found.value == valleys.items[0].value) break;
+    if (!leaves_valley || room_from(found) < 1e-9 || target < valleys.items[0].value) break;
     const Valley beyond = search(found, 1e-5).best();
     if (!(beyond.value < target)) break;
     found = beyond;
