@@ -113,7 +113,7 @@ class Downhill {
     const double low = region_.corners[piece].logarithm, high = region_.corners[piece + 1].logarithm;
     const auto trough = [&](double y) {
       const Estimate tokens = y == region_.unique.logarithm ? region_.unique : Estimate::from_log(y);
-      const bool repeats = low >= region_.unique.logarithm;
+      const bool repeats = high > region_.unique.logarithm && y >= region_.unique.logarithm;
       const Length length{repeats ? region_.unique : tokens, tokens, repeats};
       const Slope top = region_.top(y, y - low < high - y ? 1e-10 : -1e-10);
       const Trough found = trough_at(length, top, last.x + clamped(last.drift * (y - last.at), -2, 2));

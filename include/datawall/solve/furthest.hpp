@@ -43,7 +43,7 @@ struct Slice {
 /// It follows each valley outwards, and then looks along the whole slice for a lower one to follow.
 template <class Law, class Measure, class SliceAt>
 constexpr Valley furthest(const Regret<Law>& regret, const Valleys& valleys, double target, double end,
-                          Measure measure, SliceAt slice_at, bool leaves_valley = true) {
+                          Measure measure, SliceAt slice_at) {
   const auto room_from = [&](const Valley& valley) { return magnitude(ln(end / measure(valley.run))); };
   const auto search = [&](const Valley& from, double distance) {
     const double start = measure(from.run);
@@ -64,7 +64,7 @@ constexpr Valley furthest(const Regret<Law>& regret, const Valleys& valleys, dou
       return tried.value;
     };
     furthest_reaching(value_at, start.value, target, room_from(start));
-    if (!leaves_valley || room_from(found) < 1e-9 || target < valleys.items[0].value) break;
+    if (room_from(found) < 1e-9 || target < valleys.items[0].value) break;
     const Valley beyond = search(found, 1e-5).best();
     if (!(beyond.value < target)) break;
     found = beyond;
@@ -74,13 +74,12 @@ constexpr Valley furthest(const Regret<Law>& regret, const Valleys& valleys, dou
 
 template <class Law>
 constexpr Valley cheapest_run(const Regret<Law>& regret, const Limits& limits, const Valleys& valleys,
-                              double target, bool leaves_valley = true) {
+                              double target) {
   return furthest(
       regret, valleys, target, limits.least_flops(), [&](const Choice& run) { return limits.flops(run); },
       [&](double flops) {
         return Slice{limits, flops, true};
-      },
-      leaves_valley);
+      });
 }
 
 DATAWALL_END_DETAIL

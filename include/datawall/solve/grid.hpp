@@ -49,22 +49,28 @@ class Grid {
   /// The points that are lowest in their row, and lower than the same valley in the rows on each side.
   template <class Law>
   constexpr Starts valleys(const Regret<Law>& regret) {
-    for (double y = region_.corners[piece_].logarithm; y > -no_value;) {
-      Band band{{}, {}, region_.unique.value, sizes_, 1};
-      int rows = 0, widths[Band::rows]{};
-      for (int row = 0; row < Band::rows; ++row) {
-        if (y > -no_value) band.log_tokens[rows++] = y, y = next_row(y);
-        band.log_tokens[row] = band.log_tokens[rows - 1];
-        const double top = band.log_largest[row] = region_.top(band.log_tokens[row]).value;
-        while (width_ > 0 && log_sizes_[width_ - 1] >= top) --width_;
-        while (log_sizes_[width_] < top) ++width_;
-        widths[row] = width_, band.columns = band.columns > width_ ? band.columns : width_ + 1;
-      }
-      regret.over(band, values_, scratch_);
-      for (int row = 0; row < rows; ++row) add_row(minima_in(band, row, widths[row]));
-    }
+    each_row(regret, [&](const Band& band, int row, int last) { add_row(minima_in(band, row, last)); });
     add_row({});
     return starts_;
+  }
+
+  /// The mean x of the runs below `highest`, or `otherwise` if there are none. Lower and shorter runs weigh
+  /// more. A landscape that changes a little moves it a little.
+  template <class Law>
+  constexpr double centre(const Regret<Law>& regret, double highest, double otherwise) {
+    double weights = 1e-15, sum = weights * otherwise, above = region_.corners[piece_].logarithm + token_step;
+    each_row(regret, [&](const Band& band, int row, int last) {
+      const double y = band.log_tokens[row];
+      const double height = (above - y) * Estimate::from_log(0.75 * (region_.unique.logarithm - y)).value;
+      for (int i = 0; i <= last; ++i) {
+        if (!(values_[i][row] < highest)) continue;
+        const double x = i == last ? band.log_largest[row] : log_sizes_[i], depth = highest - values_[i][row];
+        const double weight = height * (i > 0 ? x - log_sizes_[i - 1] : size_step) * depth * depth;
+        weights += weight, sum += weight * x;
+      }
+      above = y;
+    });
+    return sum / weights;
   }
 
  private:
@@ -76,6 +82,26 @@ class Grid {
 
   static DATAWALL_INLINE constexpr double distance(double x, double low, double high) {
     return x < low ? low - x : x > high ? x - high : 0;
+  }
+
+  /// Fills `values_` a band at a time. `visit` gets each row, and the column of its largest size.
+  template <class Law, class Visit>
+  constexpr void each_row(const Regret<Law>& regret, Visit visit) {
+    int width = 0;
+    for (double y = region_.corners[piece_].logarithm; y > -no_value;) {
+      Band band{{}, {}, region_.unique.value, sizes_, 1};
+      int rows = 0, widths[Band::rows]{};
+      for (int row = 0; row < Band::rows; ++row) {
+        if (y > -no_value) band.log_tokens[rows++] = y, y = next_row(y);
+        band.log_tokens[row] = band.log_tokens[rows - 1];
+        const double top = band.log_largest[row] = region_.top(band.log_tokens[row]).value;
+        while (width > 0 && log_sizes_[width - 1] >= top) --width;
+        while (log_sizes_[width] < top) ++width;
+        widths[row] = width, band.columns = band.columns > width ? band.columns : width + 1;
+      }
+      regret.over(band, values_, scratch_);
+      for (int row = 0; row < rows; ++row) visit(band, row, widths[row]);
+    }
   }
 
   /// Rows go from the most tokens down, by way of every corner.
@@ -115,13 +141,10 @@ class Grid {
   /// Whether the same valley is lower in a neighbouring row. A tie goes to the row nearer the balanced run.
   constexpr bool is_outdone(const GridPoint& point, const Minima& row) const {
     for (const GridPoint& other : row) {
-      const bool is_nearer =
-          magnitude(other.y - region_.balanced()) < magnitude(point.y - region_.balanced());
-      const bool is_same_valley = point.x == no_value || other.x == no_value
-                                      ? point.x == other.x
-                                      : other.column <= point.column + 1 && point.column <= other.column + 1;
-      if (is_same_valley && other.value <= point.value * (is_nearer ? 1 + search_slack : 1 - search_slack))
-        return true;
+      const int apart = other.column > point.column ? other.column - point.column : point.column - other.column;
+      const bool is_nearer = magnitude(other.y - region_.balanced()) < magnitude(point.y - region_.balanced());
+      const bool is_next = point.x == no_value || other.x == no_value ? point.x == other.x : apart <= 1;
+      if (is_next && other.value <= point.value * (is_nearer ? 1 + search_slack : 1 - search_slack)) return true;
     }
     return false;
   }
@@ -136,7 +159,7 @@ class Grid {
   const Region& region_;
   double sizes_[Band::most_columns]{}, log_sizes_[Band::most_columns]{};
   Band::Values values_{}, scratch_{};
-  int width_ = 0, piece_ = region_.pieces;
+  int piece_ = region_.pieces;
   Minima earlier_, current_;
   Starts starts_;
 };

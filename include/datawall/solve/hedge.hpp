@@ -64,25 +64,23 @@ class Hedge {
         return {{run.params, run.tokens}, best, target};
       }
     }
-    const auto tie_above = [&](double lowest) {
-      return is_same(tolerance, unstated) && laws_.size() > 1 ? tie_share * (lowest - first_loss_) : 0;
-    };
-    const Valleys valleys = Search<Law>(worst, limits_, flops_).valleys([&](double lowest) {
-      return lowest + greater(tie_above(lowest), tolerance_for(tolerance, unit, unlimited));
-    });
+    const Search<Law> search(worst, limits_, flops_);
+    const Valleys valleys = search.valleys(tolerance_for(tolerance, unit, unlimited));
     const Valley best = valleys.items[0];
     const double given_up = tolerance_for(tolerance, unit, cost_of_repeats(best.run));
-    const double tie = tie_above(best.value);
-    const bool is_tied = tie > given_up && valleys.count > 1 && valleys.items[1].value < best.value + tie;
-    const Choice run = is_tied ? between(valleys, tie, given_up)
-                               : cheapest_run(worst, limits_, valleys, best.value + given_up).run;
-    return {trimmed_to_limits(limits_, flops_, run), best, best.value + given_up};
+    const double target = best.value + given_up, least = best.value - first_loss_;
+    const double doubt = is_same(tolerance, unstated) && laws_.size() > 1 ? doubt_in(best, unit) : 0;
+    Choice run = doubt < 1 ? cheapest_run(worst, limits_, valleys, target).run : best.run;
+    if (doubt > 0) {  // towards the middle of the runs with under three times the least worst regret
+      const double middle = search.centre(best.value + 2 * least, best.run);
+      const Limits fixed = of_size(run.params * power(middle / run.params, doubt));
+      const Valleys lengths = Search<Law>(worst, fixed, flops_).valleys(given_up);
+      run = cheapest_run(worst, fixed, lengths, greater(lengths.items[0].value + doubt * given_up, target)).run;
+    }
+    return {trimmed_to_limits(limits_, flops_, run), best, target};
   }
 
  private:
-  /// Valleys tie if their regrets differ by less than this share.
-  static constexpr double tie_share = 0.15;
-
   constexpr double cost_of_repeats(const Choice& run) const {
     double most = 0;
     for (const Law& law : laws_) {
@@ -93,26 +91,18 @@ class Hedge {
     return most;
   }
 
-  /// Jumping to the lowest of valleys that tie would change the plan all at once. So each pulls the size
-  /// towards its own plan's, with a weight that falls to 0 as it drops out of the tie.
-  constexpr Choice between(const Valleys& valleys, double tie, double tolerance) const {
-    const Regret<Law> worst = regret();
-    double weights = 0, log_size = 0;
-    for (const Valley& valley : valleys) {
-      const double weight = 1 - (valley.value - valleys.items[0].value) / tie;
-      if (weight <= 0) break;
-      log_size += weight *
-                  ln(cheapest_run(worst, limits_, {{valley}, 1}, valley.value + tolerance, false).run.params);
-      weights += weight;
-    }
+  /// From 0 to 1: how far the best run's size is an accident, which a little more data could undo. Valleys
+  /// tie where the laws disagree by 0.16 to 0.26 nats or more, or by half of that after many epochs.
+  constexpr double doubt_in(const Valley& best, double unit) const {
+    const double weight = clamped(best.run.tokens / limits_.unique / 30, 1, 2.2);
+    return clamped((weight * (best.value - first_loss_) / unit - 0.16) / 0.1, 0, 1);
+  }
+
+  constexpr Limits of_size(double params) const {
     Limits fixed = limits_;
-    fixed.least_params = fixed.most_params =
-        clamped(exp_of(log_size / weights), limits_.least_params, limits_.most_params);
-    const Valleys lengths =
-        Search<Law>(worst, fixed, flops_).valleys([&](double lowest) { return lowest + tolerance; });
-    return cheapest_run(worst, fixed, lengths,
-                        greater(lengths.items[0].value + tolerance / 2, valleys.items[0].value + tolerance))
-        .run;
+    const double largest = nearest_allowed(limits_, flops_ / 6, least_count).params * (1 - 1e-9);
+    fixed.least_params = fixed.most_params = greater(lesser(params, largest), limits_.least_params);
+    return fixed;
   }
 
   const Laws& laws_;

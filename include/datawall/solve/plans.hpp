@@ -125,8 +125,7 @@ constexpr std::optional<Plan> cheapest(const Hooks<Law>& hooks, const Limits& li
   } else {  // a budget that is real has a finer grid, so it comes first
     const Regret<Law> loss = alone(hooks.law);
     for (const double flops : {greater(1e28, 2 * limits.least_flops()), any_budget}) {
-      const Valleys valleys =
-          Search<Law>(loss, limits, flops).valleys([&](double lowest) { return greater(lowest, target); });
+      const Valleys valleys = Search<Law>(loss, limits, flops).valleys(0, target);
       if (valleys.items[0].value > target) continue;
       const Plan tried = trimmed_plan(hooks, limits, flops, cheapest_run(loss, limits, valleys, target).run);
       if (tried.loss <= target) found = tried;

@@ -44,16 +44,15 @@ class Search {
 
   constexpr Valley best() const {
     return proof_.is_convex ? descent(no_value).from(no_value, region_.balanced(), 2)
-                            : valleys([](double lowest) { return lowest; }).items[0];
+                            : valleys(0).items[0];
   }
 
-  /// Floors above `highest_wanted(the lowest floor)` may be rough, or left out.
-  template <class HighestWanted>
-  constexpr Valleys valleys(HighestWanted highest_wanted) const {
+  /// A floor may be rough, or left out, if it is above both `target` and the lowest plus `tolerance`.
+  constexpr Valleys valleys(double tolerance, double target = 0) const {
     Valleys found;
     if (proof_.is_convex) return found.add(best()), found;
     for (const GridPoint& start : Grid(region_, on_edge_).valleys(regret_)) {
-      const double wanted = found.count == 0 ? no_value : highest_wanted(found.items[0].value);
+      const double wanted = found.count == 0 ? no_value : greater(found.items[0].value + tolerance, target);
       if (start.value > 1.3 * wanted) break;
       const Valley valley = descent(wanted).from(start.x, start.y, 0.5);
       bool is_known = false;
@@ -61,6 +60,11 @@ class Search {
       if (!is_known) found.add(valley);
     }
     return found;
+  }
+
+  /// The size in the middle of the runs below `highest`.
+  constexpr double centre(double highest, const Choice& lowest) const {
+    return exp_of(Grid(region_, on_edge_).centre(regret_, highest, ln(lowest.params)));
   }
 
  private:
