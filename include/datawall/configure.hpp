@@ -117,7 +117,7 @@ DATAWALL_NODISCARD constexpr double wasted_share(const Laws& laws, const Budget&
   for (std::size_t k = 1; k < offsets.size(); ++k) offsets[k] = reached(k) - target;
   const Regret<typename decltype(job)::Law> regret{job.priced.data(), offsets.data(), offsets.size()};
   const Search search(regret, job.priced_limits, flops);
-  const Valleys valleys = search.valleys([&](double) { return target; });
+  const Valleys valleys = search.valleys(0, target);
   const Valley plan =
       cheapest_run(regret, job.priced_limits, valleys, greater(target, valleys.items[0].value));
   const Trial cheapest = job.nearest(offsets.data(), plan.run, target);

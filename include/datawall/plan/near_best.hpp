@@ -56,10 +56,9 @@ DATAWALL_NODISCARD constexpr NearBest near_best(const Laws& laws, const Budget& 
   const Limits limits = checked_limits(budget);
   const Hedge<decltype(checked_laws(laws))> hedge(each, limits, budget.flops);
   const auto regret = hedge.regret();
-  const Valleys valleys =
-      Search<std::decay_t<decltype(each[0])>>(regret, limits, budget.flops).valleys([&](double lowest) {
-        return lowest + tolerance;
-      });
+  const Search search(regret, limits, budget.flops);
+  const Valleys valleys = search.valleys(tolerance);
+  const double target = checked_loss(valleys.items[0].value) + tolerance;
   const auto towards = [&](double Choice::*count, double end) {
     const auto slice_at = [&](double value) {
       Limits fixed = limits;
@@ -68,10 +67,8 @@ DATAWALL_NODISCARD constexpr NearBest near_best(const Laws& laws, const Budget& 
       return Slice{fixed, budget.flops, false};
     };
     const auto measure = [&](const Choice& run) { return run.*count; };
-    const double target = checked_loss(valleys.items[0].value) + tolerance;
-    return trimmed_to_limits(limits, budget.flops,
-                             furthest(regret, valleys, target, end, measure, slice_at).run).*
-           count;
+    const Choice run = furthest(regret, valleys, target, end, measure, slice_at).run;
+    return trimmed_to_limits(limits, budget.flops, run).*count;
   };
   const double largest = nearest_allowed(limits, budget.flops / 6, least_count).params;
   const double longest = greater(limits.tokens_within(budget.flops / 6), limits.least_tokens());

@@ -39,14 +39,17 @@ class Hedge {
   using Law = typename Laws::value_type;
 
   constexpr Hedge(const Laws& laws, const Limits& limits, double flops)
-      : laws_(laws), limits_(limits), flops_(flops), offsets_(one_each<double>(laws)) {
-    for (std::size_t k = 0; k < laws.size() && laws.size() > 1; ++k) {
+      : bests(one_each<Valley>(laws)), laws_(laws), limits_(limits), flops_(flops), offsets_(one_each<double>(laws)) {
+    for (std::size_t k = 0; k < laws.size() && (laws.size() > 1 || has_solver<Law>); ++k) {
       const Hooks<Law> hooks(laws[k]);
-      const double loss = checked_plan(hooks, best_plan(hooks, limits, flops), k).loss;
-      if (k == 0) first_loss_ = loss;
-      offsets_[k] = loss - first_loss_;
+      const Plan plan = checked_plan(hooks, best_plan(hooks, limits, flops), laws.size() > 1 ? k : no_index);
+      bests[k] = {{plan.run.params, plan.run.tokens}, plan.loss};
+      offsets_[k] = plan.loss - bests[0].value;
     }
   }
+
+  /// Each law's own best run. A single law has one only if it has a solver.
+  OneEach<Valley, Laws> bests;
 
   /// Its values are the worst regret, plus the first law's best loss.
   constexpr Regret<Law> regret() const { return {laws_.data(), offsets_.data(), laws_.size()}; }
@@ -56,11 +59,10 @@ class Hedge {
     const Regret<Law> worst = regret();
     if constexpr (has_solver<Law>) {
       if (laws_.size() == 1) {
-        const Hooks<Law> hooks(laws_[0]);
-        const Plan plan = checked_plan(hooks, best_plan(hooks, limits_, flops_));
-        const Valley best{{plan.run.params, plan.run.tokens}, plan.loss};
+        const Valley best = bests[0];
         const double target = best.value + tolerance_for(tolerance, unit, cost_of_repeats(best.run));
-        const Run run = cheapest_below(hooks, limits_, target, plan).run;
+        const Plan known = plan_of(limits_, flops_, best.run, best.value);
+        const Run run = cheapest_below(Hooks<Law>(laws_[0]), limits_, target, known).run;
         return {{run.params, run.tokens}, best, target};
       }
     }
@@ -68,7 +70,7 @@ class Hedge {
     const Valleys valleys = search.valleys(tolerance_for(tolerance, unit, unlimited));
     const Valley best = valleys.items[0];
     const double given_up = tolerance_for(tolerance, unit, cost_of_repeats(best.run));
-    const double target = best.value + given_up, least = best.value - first_loss_;
+    const double target = best.value + given_up, least = best.value - bests[0].value;
     const double doubt = is_same(tolerance, unstated) && laws_.size() > 1 ? doubt_in(best, unit) : 0;
     Choice run = doubt < 1 ? cheapest_run(worst, limits_, valleys, target).run : best.run;
     if (doubt > 0) {  // towards the middle of the runs with under three times the least worst regret
@@ -95,7 +97,7 @@ class Hedge {
   /// tie where the laws disagree by 0.16 to 0.26 nats or more, or by half of that after many epochs.
   constexpr double doubt_in(const Valley& best, double unit) const {
     const double weight = clamped(best.run.tokens / limits_.unique / 30, 1, 2.2);
-    return clamped((weight * (best.value - first_loss_) / unit - 0.16) / 0.1, 0, 1);
+    return clamped((weight * (best.value - bests[0].value) / unit - 0.16) / 0.1, 0, 1);
   }
 
   constexpr Limits of_size(double params) const {
@@ -107,7 +109,7 @@ class Hedge {
 
   const Laws& laws_;
   Limits limits_;
-  double flops_, first_loss_ = 0;
+  double flops_;
   OneEach<double, Laws> offsets_;
 };
 
