@@ -28,7 +28,7 @@ REFUSED("gamma must be finite and 0 or more", dw::loss(dw::OverfitLaw{base, 1, 1
 REFUSED("a loss outside 1e-200 to 1e100", dw::loss(dw::OverfitLaw{base, 1, 1, 50, 0}, run))
 REFUSED("B must be finite and above 0", dw::loss(dw::BoundedLaw{}, run))
 REFUSED("tolerance must be finite and 0 or more", dw::efficient_plan(paper, budget, -0.01))
-REFUSED("a plan needs at least one law", dw::safe_plan(std::array<dw::BoundedLaw, 0>{}, budget))
+REFUSED("there must be at least one law", dw::safe_plan(std::array<dw::BoundedLaw, 0>{}, budget))
 REFUSED("this law is not a preset", dw::extrapolation(dw::Chinchilla{1, 1, 1, 1, 1}, run))
 REFUSED("too large for a float", dw::training_flops(1e20F, 1e20F))
 REFUSED("steps must be finite and 0 or more", dw::tokens_for_steps(-1, 256, 2048))

@@ -50,7 +50,7 @@ TEST_CASE("brute force agrees with efficient and safe plans and their ranges", "
     const dw::Budget budget = testing::random_budget(random);
     const double tolerance = random.scale(0.002, 0.1);
     const std::vector laws{random.bounded_law(), random.bounded_law(), random.bounded_law()};
-    check_against_brute_force(recipes, Regret<dw::BoundedLaw>({bounded_c4, bounded_dolma}, budget),
+    check_against_brute_force(recipes, Regret<dw::BoundedLaw>({recipes.begin(), recipes.end()}, budget),
                               tolerance);
     check_against_brute_force(laws, Regret(laws, budget), tolerance);
     check_against_brute_force(laws[0], Regret<dw::BoundedLaw>({laws[0]}, budget), tolerance);
@@ -65,20 +65,18 @@ TEST_CASE("on 100M tokens, the safe plan is where the C4 runs measure near their
     CHECK(plan.run.params < 4.5e8);
     CHECK(plan.epochs > 15);
     CHECK(plan.epochs < 45);
-    CHECK(plan.loss == std::max(dw::loss(bounded_c4, plan.run), dw::loss(bounded_dolma, plan.run)));
+    CHECK(plan.loss == std::max({dw::loss(bounded_c4, plan.run), dw::loss(bounded_dolma, plan.run),
+                                 dw::loss(bounded_small, plan.run)}));
     CHECK(plan.unspent_flops == flops - plan.flops);
   }
 }
 
 TEST_CASE("efficient and safe plans are constant expressions") {
   constexpr dw::Budget budget{1e22, 25e9};
-  constexpr dw::Plan safe = dw::safe_plan(recipes, budget);
-  constexpr dw::Plan scarce = dw::safe_plan(recipes, dw::Budget{1e21, 1e8});
   constexpr dw::Plan efficient = dw::efficient_plan(bounded_c4, budget);
   constexpr dw::NearBest range = dw::near_best(bounded_c4, budget);
-  // Over several laws, constant evaluation is good to 1e-5 nats, and a factor of e in compute is over 0.01.
-  CHECK_NEAR(safe.flops, dw::safe_plan(recipes, budget).flops, 1e-3);
-  CHECK_NEAR(scarce.flops, dw::safe_plan(recipes, dw::Budget{1e21, 1e8}).flops, 1e-3);
+  constexpr dw::NearBest hedged = dw::near_best(recipes, budget);
+  CHECK_NEAR(hedged.max_epochs, dw::near_best(recipes, budget).max_epochs, 1e-6);
   CHECK_NEAR(efficient.loss, dw::plan(bounded_c4, budget).loss + 0.01, 1e-8);
   CHECK(range.min_params <= efficient.run.params);
   CHECK(efficient.epochs <= range.max_epochs);

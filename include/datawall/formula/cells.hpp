@@ -27,7 +27,7 @@ struct Cells {
   using X = Cells;
   using V = typename Lane::V;
   using Words = typename Lane::Words;
-  using Kernels = InPlace<Lane>;
+  using Kernels = InPlace<Lane, true>;
   static constexpr bool is_formula_number = true;
   V v[sizeof...(i)]{};
 

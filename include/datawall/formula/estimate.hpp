@@ -13,8 +13,8 @@ struct Singles {
 };
 
 /// exp and log by series alone, for a double or a vector of them. They work in place, because how a vector is
-/// passed by value depends on the instruction set.
-template <class Lane>
+/// passed by value depends on the instruction set. If `rough`, they are good to 3e-6.
+template <class Lane, bool rough = false>
 struct InPlace {
   using V = typename Lane::V;
   using Words = typename Lane::Words;
@@ -31,7 +31,8 @@ struct InPlace {
            octave = DATAWALL_BIT_CAST(Words, x * log2e + (0x1.8p52 + 1023)),
            x -= (DATAWALL_BIT_CAST(V, octave << 53 >> 12 | two_to_11) - (2048 + 1023)) * ln2, a = x * x,
            b = 1. / 40320 + x * (1. / 362880) + a * (1. / 3628800 + x * (1. / 39916800)),
-           b = 1. / 24 + x * (1. / 120) + a * (1. / 720 + x * (1. / 5040)) + a * a * b,
+           b = rough ? 1. / 24 + x * (1. / 120)
+                     : 1. / 24 + x * (1. / 120) + a * (1. / 720 + x * (1. / 5040)) + a * a * b,
            x = DATAWALL_BIT_CAST(V, octave << 52) * (1 + x + a * (0.5 + x * (1. / 6)) + a * a * b);
   }
 
@@ -41,10 +42,11 @@ struct InPlace {
            a = DATAWALL_BIT_CAST(
                V, (DATAWALL_BIT_CAST(Words, x) << 1 >> 1) - (octave << 52) + Layout<double>::one),
            a = (a - 1) / (a + 1), b = a * a,
-           a *=
-           2 + b * (2. / 3) +
-           b * b *
-               (2. / 5 + b * (2. / 7) + b * b * (2. / 9 + b * (2. / 11) + b * b * (2. / 13 + b * (2. / 15)))),
+           a *= 2 + b * (2. / 3) +
+                b * b *
+                    (rough ? V{} + 2. / 5
+                           : 2. / 5 + b * (2. / 7) +
+                                 b * b * (2. / 9 + b * (2. / 11) + b * b * (2. / 13 + b * (2. / 15)))),
            x = x == 0 ? V{} - 1e9
                       : (DATAWALL_BIT_CAST(V, octave << 41 | two_to_11) - (2048 + 1023)) * ln2 + a;
   }

@@ -46,7 +46,8 @@ DATAWALL_BEGIN
 /// corpus. Within the first epoch, more tokens are fresh data. Where the loss rises vertically, as R^0.5 does
 /// at exactly one epoch, the gain is minus `unlimited`.
 template <class Law>
-[[gnu::flatten]] DATAWALL_NODISCARD constexpr NextFlop next_flop(const Law& law, const Run& run) {
+[[gnu::flatten]] DATAWALL_NODISCARD DATAWALL_INLINE constexpr NextFlop next_flop(const Law& law,
+                                                                                 const Run& run) {
   const auto hooks = detail::checked_law(law);
   const Run valid = detail::checked(run);
   hooks.check_seen(detail::lesser(valid.unique_tokens, valid.tokens), detail::no_index);

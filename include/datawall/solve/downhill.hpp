@@ -138,7 +138,7 @@ class Downhill {
       const double part = f.x * other_x < 0 ? f.x / (f.x - other_x) : 0;
       drift = part > 0 ? (other_y - f.y) / (f.x - other_x) : 0;
       f = f * (1 - part) + Taylor(f.level, other_x, other_y, g.xx, g.xy, g.yy) * part;
-    } else if (x == top.value && (on_edge_ || f.x < 0 || x == region_.bottom)) {
+    } else if (x > top.value - 1e-9 && (on_edge_ || f.x < 0 || x == region_.bottom)) {
       const bool held_down = on_edge_ || f.x < 0;
       x = no_value, drift = held_down ? top.slope : 0, bend = held_down ? f.x * top.bend : 0;
     } else if (x > region_.bottom && f.xx > 1e-6 * magnitude(f.xy) + 1e-100) {

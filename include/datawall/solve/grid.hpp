@@ -31,8 +31,10 @@ using Starts = Lowest<GridPoint, 8>;
 
 class Grid {
  public:
-  /// With `on_edge`, a row has only its largest size.
-  constexpr Grid(const Region& region, bool on_edge) : region_(region) {
+  /// With `on_edge`, a row has only its largest size. Several laws' regrets meet in narrow valleys, which
+  /// need shorter steps.
+  constexpr Grid(const Region& region, bool on_edge, std::size_t laws)
+      : region_(region), size_step_(laws > 1 ? 0.6 : 0.8) {
     const double corpus = lesser(region.unique.logarithm, region.balanced());
     const double low = lesser(corpus - 4, real_params.low),
                  high = lesser(greater(corpus + 4, real_params.high), low + 24);
@@ -41,7 +43,7 @@ class Grid {
     int columns = 0;
     for (double x = region.bottom; !on_edge && x < last && columns < Band::most_columns - 1;) {
       log_sizes_[columns] = x, sizes_[columns++] = Estimate::from_log(x).value;
-      x += size_step + distance(x + size_step, low, high) * 0.6;
+      x += size_step_ + distance(x + size_step_, low, high) * 0.6;
     }
     sizes_[columns] = log_sizes_[columns] = no_value;
   }
@@ -65,7 +67,7 @@ class Grid {
       for (int i = 0; i <= last; ++i) {
         if (!(values_[i][row] < highest)) continue;
         const double x = i == last ? band.log_largest[row] : log_sizes_[i], depth = highest - values_[i][row];
-        const double weight = height * (i > 0 ? x - log_sizes_[i - 1] : size_step) * depth * depth;
+        const double weight = height * (i > 0 ? x - log_sizes_[i - 1] : size_step_) * depth * depth;
         weights += weight, sum += weight * x;
       }
       above = y;
@@ -76,7 +78,7 @@ class Grid {
  private:
   /// The steps hold over real sizes, 1e6 to 1e12 parameters and 1e8 to 1e15 tokens, and around the corpus and
   /// the budget. Further out they grow.
-  static constexpr double size_step = 0.6, token_step = 0.7;
+  static constexpr double token_step = 0.7;
   static constexpr struct { double low, high; } real_params{13.8, 27.6}, real_tokens{18.4, 34.5};
   using Minima = Lowest<GridPoint, 3>;
 
@@ -130,7 +132,7 @@ class Grid {
         const double fall = (below - here) / left, rise = (above - here) / right;
         const double slope = (rise * left - fall * right) / (left + right);
         const double step = clamped(-slope * (left + right) / (2 * magnitude(fall + rise) + 1e-100),
-                                    -size_step / 2, size_step / 2);
+                                    -size_step_ / 2, size_step_ / 2);
         point.x += step, point.value += slope * step / 2;
       }
       found.add(point);
@@ -141,10 +143,13 @@ class Grid {
   /// Whether the same valley is lower in a neighbouring row. A tie goes to the row nearer the balanced run.
   constexpr bool is_outdone(const GridPoint& point, const Minima& row) const {
     for (const GridPoint& other : row) {
-      const int apart = other.column > point.column ? other.column - point.column : point.column - other.column;
-      const bool is_nearer = magnitude(other.y - region_.balanced()) < magnitude(point.y - region_.balanced());
+      const int apart =
+          other.column > point.column ? other.column - point.column : point.column - other.column;
+      const bool is_nearer =
+          magnitude(other.y - region_.balanced()) < magnitude(point.y - region_.balanced());
       const bool is_next = point.x == no_value || other.x == no_value ? point.x == other.x : apart <= 1;
-      if (is_next && other.value <= point.value * (is_nearer ? 1 + search_slack : 1 - search_slack)) return true;
+      if (is_next && other.value <= point.value * (is_nearer ? 1 + search_slack : 1 - search_slack))
+        return true;
     }
     return false;
   }
@@ -157,6 +162,7 @@ class Grid {
   }
 
   const Region& region_;
+  double size_step_;
   double sizes_[Band::most_columns]{}, log_sizes_[Band::most_columns]{};
   Band::Values values_{}, scratch_{};
   int piece_ = region_.pieces;

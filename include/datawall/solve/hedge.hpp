@@ -39,7 +39,11 @@ class Hedge {
   using Law = typename Laws::value_type;
 
   constexpr Hedge(const Laws& laws, const Limits& limits, double flops)
-      : bests(one_each<Valley>(laws)), laws_(laws), limits_(limits), flops_(flops), offsets_(one_each<double>(laws)) {
+      : bests(one_each<Valley>(laws)),
+        laws_(laws),
+        limits_(limits),
+        flops_(flops),
+        offsets_(one_each<double>(laws)) {
     for (std::size_t k = 0; k < laws.size() && (laws.size() > 1 || has_solver<Law>); ++k) {
       const Hooks<Law> hooks(laws[k]);
       const Plan plan = checked_plan(hooks, best_plan(hooks, limits, flops), laws.size() > 1 ? k : no_index);
@@ -77,7 +81,8 @@ class Hedge {
       const double middle = search.centre(best.value + 2 * least, best.run);
       const Limits fixed = of_size(run.params * power(middle / run.params, doubt));
       const Valleys lengths = Search<Law>(worst, fixed, flops_).valleys(given_up);
-      run = cheapest_run(worst, fixed, lengths, greater(lengths.items[0].value + doubt * given_up, target)).run;
+      run =
+          cheapest_run(worst, fixed, lengths, greater(lengths.items[0].value + doubt * given_up, target)).run;
     }
     return {trimmed_to_limits(limits_, flops_, run), best, target};
   }

@@ -43,15 +43,14 @@ class Search {
   }
 
   constexpr Valley best() const {
-    return proof_.is_convex ? descent(no_value).from(no_value, region_.balanced(), 2)
-                            : valleys(0).items[0];
+    return proof_.is_convex ? descent(no_value).from(no_value, region_.balanced(), 2) : valleys(0).items[0];
   }
 
   /// A floor may be rough, or left out, if it is above both `target` and the lowest plus `tolerance`.
   constexpr Valleys valleys(double tolerance, double target = 0) const {
     Valleys found;
     if (proof_.is_convex) return found.add(best()), found;
-    for (const GridPoint& start : Grid(region_, on_edge_).valleys(regret_)) {
+    for (const GridPoint& start : Grid(region_, on_edge_, regret_.count).valleys(regret_)) {
       const double wanted = found.count == 0 ? no_value : greater(found.items[0].value + tolerance, target);
       if (start.value > 1.3 * wanted) break;
       const Valley valley = descent(wanted).from(start.x, start.y, 0.5);
@@ -64,7 +63,7 @@ class Search {
 
   /// The size in the middle of the runs below `highest`.
   constexpr double centre(double highest, const Choice& lowest) const {
-    return exp_of(Grid(region_, on_edge_).centre(regret_, highest, ln(lowest.params)));
+    return exp_of(Grid(region_, on_edge_, regret_.count).centre(regret_, highest, ln(lowest.params)));
   }
 
  private:
