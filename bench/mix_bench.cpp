@@ -35,10 +35,14 @@ void enter_mix_races() {
   const auto safe = [](const dw::Budget& budget, const auto& sources) {
     return dw::safe_plan(dw::presets::recipes, budget, sources);
   };
+  const auto fixed = [](const dw::Budget& /*budget*/, const auto& sources) {
+    return dw::best_mix(dw::presets::recipes, 2e10, sources, 8e11);
+  };
   for (const std::size_t count : {10U, 100U, 1000U}) {
     enter_plan("`plan`", count, 0, best);
     enter_plan("`plan`, with `min_share`", count, 0.1, best);
     enter_plan("`safe_plan`", count, 0, safe);
+    enter_plan("`best_mix` under `recipes`", count, 0, fixed);
   }
 }
 

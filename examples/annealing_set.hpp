@@ -11,27 +11,21 @@ inline void annealing_set() {
   const auto& laws = dw::presets::recipes;
   const double params = 8e9;
   const double annealing = 100e9;
-  const dw::Source web{15e12};
-  const dw::Source curated = dw::Source{500e6}.with_worth(3);  // an assumption; overfitting does not use it
-  const auto pretraining = dw::blend(std::vector<dw::Source>{web}, {1}, 1.9e12);
-  const auto seen_for = [&](double epochs) {
-    const double tokens = epochs * curated.unique_tokens;
-    return dw::blend(std::vector<dw::Source>{web, curated}, {annealing - tokens, tokens}, annealing,
-                     pretraining);
-  };
+  const std::vector<dw::Source> sources{{15e12}, dw::Source{500e6}.with_importance(0.1)};
+  const auto pretraining = dw::blend(sources, {1, 0}, 1.9e12);
 
   std::ostringstream out;
-  out << "Epochs  Overfitting on the set  Loss of the mix\n" << std::fixed << std::setprecision(3);
-  for (const int epochs : {1, 2, 4, 8, 16, 104}) {
-    out << std::setw(6) << epochs << std::setw(24) << dw::overfitting(laws, params, seen_for(epochs))[1]
-        << std::setw(17) << dw::loss(laws, params, seen_for(epochs)) << '\n';
+  const auto best = dw::best_mix(laws, params, sources, annealing, pretraining);
+  out << "If a tenth of what we care about is text like the set, see it for "
+      << dw::format_epochs(best.epochs[1]) << " epochs\n"
+      << dw::to_string(laws, params, best, {"Web", "Curated"})
+      << "\n\nThe recipes disagree on the nats that such text loses to overfitting\nEpochs";
+  for (const char* name : dw::presets::recipe_names) out << std::setw(15) << name;
+  for (const int epochs : {2, 4, 8, 16}) {
+    const double tokens = epochs * sources[1].unique_tokens;
+    const auto mix = dw::blend(sources, {annealing - tokens, tokens}, annealing, pretraining);
+    out << '\n' << std::setw(6) << epochs << std::fixed << std::setprecision(3);
+    for (const auto& law : laws) out << std::setw(15) << dw::overfitting(law, params, mix)[1];
   }
-
-  int most = 1;
-  while (dw::overfitting(laws, params, seen_for(most + 1))[1] <= 0.02) ++most;
-  const auto mix =
-      dw::best_mix(std::vector<dw::Source>{web, curated.with_max_epochs(most)}, annealing, pretraining);
-  out << "\nTo lose at most 0.02 nats on text like the set, stop at " << most << " epochs\n"
-      << dw::to_string(laws, params, mix, {"Web", "Curated"}) << '\n';
-  std::cout << out.str();
+  std::cout << out.str() << '\n';
 }

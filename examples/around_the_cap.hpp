@@ -32,7 +32,7 @@ inline void around_the_cap() {
   out << "Synthetic: " << dw::format_count(sources[1].unique_tokens)
       << " unique tokens lift the effective ones from "
       << dw::format_count(dw::effective_tokens(text, tokens)) << " to "
-      << dw::format_count(dw::best_mix(sources, tokens).effective_tokens) << '\n';
+      << dw::format_count(dw::blend(sources, {text, generated * pass_rate}, tokens).effective_tokens) << '\n';
 
   // Running out: published estimates of good public text are 1e14 to 1e15 tokens, and rough.
   const double demand = 20e12;

@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <datawall/mix.hpp>
-#include <datawall/presets.hpp>
 #include <numeric>
 
 #include "support/checks.hpp"
 #include "support/oracle.hpp"
-#include "support/own_laws.hpp"
 #include "support/random.hpp"
 
 namespace {
@@ -178,68 +176,12 @@ TEST_CASE("sampling with replacement misses some of a source") {
   CHECK_REFUSED(dw::expected_unique_tokens(0, 5), "unique");
 }
 
-TEST_CASE("one source of worth 1 is the plain run, under every law") {
-  testing::Random random(11);
-  for (int i = 0; i < 300; ++i) {
-    const double unique = random.scale(1e6, 1e12);
-    const dw::Run run{random.scale(1e6, 1e11), unique, unique * random.scale(0.1, 1e4)};
-    const auto mix = dw::blend(std::array{dw::Source{unique}}, {1}, run.tokens);
-    const auto check = [&](const auto& law) {
-      CHECK_NEAR(dw::loss(law, run.params, mix), dw::loss(law, run), 1e-13);
-      CHECK(dw::overfitting(law, run.params, mix)[0] == dw::overfitting(law, run));
-    };
-    check(random.chinchilla()), check(random.decay_law()), check(random.overfit_law());
-    check(random.bounded_law()), check(own::harm);
-  }
-}
-
-TEST_CASE("each source's own harm counts by its share of the tokens") {
-  constexpr auto mix = dw::blend(std::array{dw::Source{15e12, 0.5}, dw::Source{500e6}}, {1948, 52}, 2e12);
-  constexpr auto linear = dw::presets::lovelace_c4;
-  const double penalty = linear.P * 103 * 8e9 / 500e6;
-  CHECK(dw::overfitting(linear, 8e9, mix)[0] == 0);
-  CHECK_NEAR(dw::overfitting(linear, 8e9, mix)[1], penalty, 1e-14);
-  CHECK_NEAR(dw::loss(linear, 8e9, mix),
-             oracle::loss(linear.chinchilla, 8e9, 1, 974e9 + 52e9) + 0.026 * penalty, 1e-14);
-
-  constexpr auto law = dw::presets::bounded_c4;
-  auto harmless = law;
-  harmless.harm = 0;
-  const oracle::Wide harm = oracle::loss(law, 8e9, 500e6, 52e9) - oracle::loss(harmless, 8e9, 500e6, 52e9);
-  const oracle::Wide effective = 974e9 + oracle::effective(500e6, 52e9, law.data_decay);
-  CHECK_NEAR(dw::loss(law, 8e9, mix), oracle::loss(law, 8e9, effective, effective) + 0.026 * harm, 1e-14);
-  CHECK_TWICE(dw::overfitting(dw::presets::recipes, 8e9, mix)[1] ==
-              dw::overfitting(dw::presets::bounded_dolma, 8e9, mix)[1]);
-  CHECK_REFUSED(dw::loss(law, 0, mix), "params must be finite and above 0");
-  CHECK_REFUSED(dw::loss(law, 1e9, dw::best_mix(two, 0)),
-                "a mix's effective tokens must be finite and above 0");
-}
-
-TEST_CASE("the loss of a mix") {
-  constexpr auto paper = dw::presets::muennighoff;
-  constexpr std::array one{dw::Source{25e9}.with_decay(paper.data_decay)};
-  CHECK_TWICE(near(dw::loss(paper, 6.34e9, dw::best_mix(one, 242e9)), 2.2256440889984477));
-  CHECK_TWICE(dw::loss(paper, 6.34e9, dw::best_mix(one, 5e9)) == dw::loss(paper, dw::Run{6.34e9, 25e9, 5e9}));
-  constexpr auto mix = dw::blend(std::array{dw::Source{10e9, 2, 5}, dw::Source{100e9, 0.5}}, {1, 1}, 80e9);
-  CHECK_NEAR(dw::loss(paper, 7e9, mix),
-             oracle::loss(paper.chinchilla, oracle::effective_params(paper, 7e9, 40e9, 40e9), 1,
-                          2 * oracle::effective(10e9, 40e9, 5) + 20e9),
-             2e-15);
-}
-
-TEST_CASE("with harm, a preset picks nearly the best measured share of code") {
-  const auto runs = testing::public_runs("mix_code.csv").share_observations();
-  for (const double worth : {0.25, 0.5}) {
-    std::vector<std::pair<double, double>> predicted_and_measured;
-    double best = dw::unlimited;
-    for (const auto& run : runs) {
-      if (run.tokens < 1e9) continue;
-      const auto mix = dw::blend(std::array{dw::Source{run.unique_tokens}, dw::Source{1e13, worth}},
-                                 {run.share, 1 - run.share}, run.tokens);
-      predicted_and_measured.emplace_back(dw::loss(dw::presets::bounded_dolma, run.params, mix), run.loss);
-      best = std::min(best, run.loss);
-    }
-    CHECK(std::min_element(predicted_and_measured.begin(), predicted_and_measured.end())->second <
-          best + 0.015);
-  }
+TEST_CASE("importances outside 0 to 1, or adding up to more, are refused by name") {
+  const auto mix = [](double a, double b) {
+    return dw::blend(std::array{two[0].with_importance(a), two[1].with_importance(b)}, {1, 1}, 30);
+  };
+  for (const double wrong : {-0.1, 1.5, 30.0, std::nan(""), HUGE_VAL, -HUGE_VAL})
+    CHECK_REFUSED(mix(0, wrong), "importance must be from 0 to 1");
+  CHECK_REFUSED(mix(0.6, 0.5), "importance adds up to 1.1");
+  CHECK(mix(0.7, 0.3).sources[1].importance == 0.3);
 }

@@ -16,18 +16,11 @@ struct ShareRange {
 
 DATAWALL_BEGIN_DETAIL
 
-constexpr Hooks<ShareLaw> checked_share_law(const ShareLaw& law) {
-  Rules refusing{true};
-  Hooks<ShareLaw>::check(law, refusing);
-  return Hooks<ShareLaw>(law);
-}
-
 /// The loss of one run, over the logarithm of its share.
 class ShareCurve {
  public:
   ShareCurve(const ShareCalibration& known, const ShareRun& run) : hooks_(known.law), run_(checked(run)) {
-    check_calibrated(known);
-    checked_share_law(known.law);
+    check_calibrated(known), checked_hooks(known.law);
     // Other data holds harm off, but no run shows that it does so for hundreds of epochs.
     const double most_epochs = greater(2 * known.evidence.epochs, 16);
     const double one_epoch = ln(lesser(run_.unique_tokens, run_.tokens) / run_.tokens);
@@ -40,15 +33,17 @@ class ShareCurve {
   }
   static double share_at(double at) { return at < 0 ? lesser(exp_of(at), 1) : 1; }
 
+  /// By ever finer grids, each around the best point of the one before.
   Probe lowest() const {
-    constexpr int steps = 64;
-    const double stride = (high_ - low_) / steps;
     Probe best{high_, (*this)(high_)};
-    for (int i = 1; i <= steps; ++i) {
-      const Probe probe{high_ - i * stride, (*this)(high_ - i * stride)};
-      if (probe.value < best.value) best = probe;
+    for (double reach = high_ - low_; reach > 1e-7; reach /= 32) {
+      const double from = greater(best.at - reach, low_), to = lesser(best.at + reach, high_);
+      for (int i = 0; i <= 64; ++i) {
+        const double at = from + (to - from) * i / 64, value = (*this)(at);
+        if (value < best.value) best = {at, value};
+      }
     }
-    return lowest_near(*this, low_, high_, best.at, stride);
+    return best;
   }
 
   ShareRange within(double tolerance) const {
@@ -81,7 +76,7 @@ DATAWALL_BEGIN
 DATAWALL_NODISCARD constexpr double loss(const ShareLaw& law, const ShareRun& run) {
   const ShareRun valid = detail::checked(run);
   return detail::checked_loss(
-      detail::checked_share_law(law).loss(valid.params, valid.unique_tokens, valid.tokens, valid.share));
+      detail::checked_hooks(law).loss(valid.params, valid.unique_tokens, valid.tokens, valid.share));
 }
 
 /// The part of that loss which comes of memorising the source.
@@ -96,7 +91,7 @@ template <class Observations = std::vector<ShareObservation>>
 DATAWALL_NODISCARD ShareCalibration calibrate_share(const Observations& observations,
                                                     const std::vector<ShareLaw>& anchors = {
                                                         presets::share_wikipedia, presets::share_code}) {
-  for (const ShareLaw& anchor : anchors) detail::checked_share_law(anchor);
+  for (const ShareLaw& anchor : anchors) detail::checked_hooks(anchor);
   return detail::calibrated(detail::checked_observations<ShareObservation>(observations), anchors);
 }
 

@@ -37,7 +37,7 @@ def check_notebook(name: str, expected: list[str], pictures: int) -> None:
 if __name__ == "__main__":
     check_notebook("tour.ipynb", ["105.9B", "7B parameters, 137B tokens", "Source  Weight"], pictures=2)
     check_notebook("fitting.ipynb", ["20M parameters", "converged", "200 resamples", "Epochs: "], pictures=1)
-    check_notebook("mixes.ipynb", ["Worth 2: 18% of the tokens", "stop at 4 epochs"], pictures=0)
+    check_notebook("mixes.ipynb", ["Importance 0.2: 14.1%", "for 1.9 epochs"], pictures=0)
     check_notebook("walkthrough.ipynb", ["108 device-days", "The plan: ", " steps", "It wastes"], pictures=2)
 
     examples = [line.rstrip("\n").split("|") for line in sys.stdin]

@@ -29,10 +29,17 @@ inline MixQuestion random_question(Random& random) {
     if (random.chance(0.2)) source.decay = random.scale(2, 100);
     if (random.chance(0.2)) source.min_share = random.uniform(0, 0.24);
     if (&source == question.sources.data()) continue;
+    if (random.chance(0.3)) source.importance = random.scale(0.01, 0.33);
     if (random.chance(0.25)) source.max_epochs = random.scale(0.5, 10);
     if (random.chance(0.2)) source.max_share = random.uniform(0.25, 0.7);
   }
   return question;
+}
+
+/// The source as two parts that differ only in size.
+constexpr std::array<datawall::Source, 2> cut_up(const datawall::Source& source, double part) {
+  return {source.with_unique_tokens(part * source.unique_tokens),
+          source.with_unique_tokens((1 - part) * source.unique_tokens)};
 }
 
 using MixScore = std::function<double(double params, const datawall::Mix<std::vector<double>>&)>;

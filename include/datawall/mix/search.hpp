@@ -9,89 +9,85 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// The tokens are those of the last phase.
-template <class Values>
-struct MixChoice {
-  double params;
-  Exposure<Values> phase;
-  double value = unlimited;
-};
+/// In nats: a search stops when it could gain no more.
+inline constexpr double mix_slack = 1e-5;
 
-/// The laws and the sources are checked, and must outlive it.
-template <class Laws, class Sources>
+/// The laws and the parts are checked, and must outlive it.
+template <class Laws, class Parts>
 class MixSearch {
  public:
-  using Values = OneEach<double, Sources>;
-  using Found = MixChoice<Values>;
+  using Values = OneEach<double, Parts>;
 
-  /// In nats: a search stops when it could gain no more.
-  static constexpr double slack = 1e-5;
-  OneEach<Part, Sources> parts;
-  OneEach<double, Laws> offsets;  ///< as in Regret
+  /// The tokens are those of the last phase. The value is the worst regret, plus the first law's best loss.
+  struct Found {
+    double params;
+    Exposure<Values> phase;
+    double value = unlimited;
+  };
 
-  constexpr MixSearch(const Laws& laws, double unit, const Sources& sources, const Exposure<Values>& before)
-      : parts(parts_of(sources, unit)),
-        offsets(one_each<double>(laws)),
-        laws_(laws),
-        unit_(unit),
-        sources_(sources),
-        before_(before) {}
+  constexpr MixSearch(const Laws& laws, double unit, const Parts& parts, const Exposure<Values>& before)
+      : laws_(laws), unit_(unit), parts_(parts), before_(before) {}
 
-  /// A first guess: tokens by size, or by importance up to two epochs where that is stated.
+  /// A first guess: by size or importance, but not far out on the flat part of a source's repeats.
   constexpr Found guess(const Choice& run) const {
     Values each = before_.tokens;
     for (std::size_t i = 0; i < each.size(); ++i) {
-      const Source& source = sources_[i];
-      each[i] = source.worth > 0 ? parts[i].importance * run.tokens / source.worth : 0;
-      if (has_importance(source)) each[i] = lesser(each[i], 2 * source.unique_tokens);
+      const Part& part = parts_[i];
+      const double wanted = part.worth > 0 ? part.wanted * (before_.total + run.tokens) / part.worth : 0;
+      const double epochs = has_importance(part) ? 2 : 1 + 3 * lesser(decay_of(part, no_decay), 1e100);
+      each[i] = lesser(wanted, epochs * part.unique_tokens) - each[i];
     }
     return scaled(each, run);
   }
 
-  /// In proportion to `each`, as far as the limits allow. A source that had nothing comes last.
+  /// The same shares for another run, as far as the limits allow. A source that had nothing comes last.
   constexpr Found scaled(const Values& each, const Choice& run) const {
-    return {run.params, shared_out(sources_, run.tokens, before_.tokens, [&](std::size_t i) {
-              return each[i] > least_count ? Ramp::proportional(each[i])
-                                           : Ramp::last(sources_[i].unique_tokens);
-            })};
+    const auto ramp_of = [&](std::size_t i) {
+      const double tokens = before_.tokens[i] + each[i];
+      return tokens > least_count ? Ramp::proportional(tokens) : Ramp::last(parts_[i].unique_tokens);
+    };
+    return {run.params, shared_out(parts_, run.tokens, before_.tokens, ramp_of)};
   }
 
-  /// The floor under law k alone, which then sets that law's offset. The first law comes first.
+  /// The best under law k alone, from which its regret is then measured. Call it for each law, in order.
   constexpr Found lowest_under(std::size_t k, const Found& start, const Limits& limits, double flops) {
-    first_ = k, last_ = k + 1, offsets[k] = 0;
+    heed(k, k + 1);
     const Found found = lowest(start, limits, flops);
     if (k == 0) first_loss_ = found.value;
-    first_ = 0, last_ = laws_.size(), offsets[k] = found.value - first_loss_;
+    heed(0, laws_.size()), offsets_[k] = checked_loss(found.value) - first_loss_;
     return found;
   }
 
-  /// `here` must be within the limits.
+  /// `here` must be within the limits. After a step that fails, the models are stiffened to take a shorter.
   constexpr Found lowest(Found here, const Limits& limits, double flops) {
+    const double slack = mix_slack * unit_;
     here.value = value_at(here);
-    double damping = 1e-7 * unit_;
-    for (int count = 0; count < 100 && here.value < no_value; ++count) {
-      expand(here);
-      for (;; damping = greater(8 * damping, 0.01 * unit_)) {
-        for (std::size_t k = first_; k < last_; ++k) models_[k].stiffen(parts, stances_, damping);
-        Found next = step_from(here, limits, flops);
-        const double promise = here.value - next.value, foretold = next.value;
-        next.value = is_finite(promise) ? value_at(next) : no_value;
-        const bool gains = next.value < here.value;
-        if (gains) here = next;
-        const bool is_level = !(magnitude(promise) > slack * unit_) || damping > 1e3 * unit_;
-        if (is_level ||
-            (gains && promise < 100 * slack * unit_ && magnitude(next.value - foretold) < slack * unit_))
-          return here;
-        if (gains) break;
-      }
-      damping = damping / 8 + 1e-7 * unit_;
+    double damping = 0;
+    bool has_moved = true;
+    for (int count = 0; count < 200 && here.value < no_value && damping < 1e3; ++count) {
+      if (has_moved) expand(here);
+      stiffen(unit_ * (damping + 1e-7));
+      Found next = step_from(here, limits, flops);
+      const double foretold = next.value, promise = here.value - foretold;
+      next.value = is_finite(promise) ? value_at(next) : no_value;
+      has_moved = next.value < here.value;
+      if (has_moved) here = next;
+      const bool has_landed = has_moved && promise < 20 * slack && magnitude(here.value - foretold) < slack;
+      if (has_landed || !(magnitude(promise) > slack)) break;
+      damping = has_moved ? damping / 8 : greater(8 * damping, 0.01);
     }
     return here;
   }
 
  private:
-  using Model = MixModel<OneEach<Cost, Sources>>;
-  using Stances = OneEach<Stance, Sources>;
+  using Model = MixModel<OneEach<Cost, Parts>>;
+  using Stances = OneEach<Stance, Parts>;
+
+  /// From now on only the laws from `first` to before `last` count, with even weights.
+  constexpr void heed(std::size_t first, std::size_t last) {
+    first_ = first, last_ = last;
+    for (std::size_t k = first; k < last; ++k) weights_[k] = 1 / static_cast<double>(last - first);
+  }
 
   constexpr Values all_phases(const Found& at) const {
     Values tokens = at.phase.tokens;
@@ -101,10 +97,10 @@ class MixSearch {
 
   constexpr double value_at(const Found& at) const {
     const Values tokens = all_phases(at);
+    const Estimate params = Estimate::with_log(at.params);
     double worst = -no_value;
     for (std::size_t k = first_; k < last_; ++k)
-      worst = greater(worst,
-                      ranked(mix_loss(laws_[k], parts, Estimate::with_log(at.params), tokens)) - offsets[k]);
+      worst = greater(worst, ranked(mix_loss(laws_[k], parts_, params, tokens)) - offsets_[k]);
     return worst;
   }
 
@@ -113,53 +109,64 @@ class MixSearch {
     const Values tokens = all_phases(at);
     const double total = before_.total + at.phase.total;
     for (std::size_t k = first_; k < last_; ++k)
-      models_[k] = model_of(laws_[k], parts, at.params, tokens, total);
+      models_[k] = model_of(laws_[k], parts_, at.params, tokens, total);
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-      const Source& source = sources_[i];
-      const double least = (at.phase.tokens[i] / at.phase.total - parts[i].spillover) / 3;
-      stances_[i] = {tokens[i] / total,       source.unique_tokens / total,     before_.tokens[i] / total,
-                     room_in(source) / total, greater(least, source.min_share), source.max_share};
+      const Part& part = parts_[i];
+      const double least = (at.phase.tokens[i] / at.phase.total - part.spillover) / 3;
+      stances_[i] = {tokens[i] / total,     part.unique_tokens / total,     before_.tokens[i] / total,
+                     room_in(part) / total, greater(least, part.min_share), part.max_share};
     }
   }
 
-  /// Where the weighted sum of the models is lowest. It leaves each law's model there in `values_`.
+  /// Charges about `damping` for a change by a factor of e, in the size or in any source's tokens.
+  constexpr void stiffen(double damping) {
+    for (std::size_t k = first_; k < last_; ++k) models_[k].xx += damping, models_[k].yy += damping;
+    for (std::size_t i = 0; i < stances_.size(); ++i) {
+      const double reach = stances_[i].now + lesser(stances_[i].unique, 1) / 10;
+      const double added = damping * (parts_[i].wanted / reach + 1) / reach;
+      for (std::size_t k = first_; k < last_; ++k) models_[k].costs[i].stiffen(stances_[i], added);
+    }
+  }
+
+  /// Where the weighted sum of the models is lowest. It starts from `run`, and updates that and `values_`.
   constexpr Found weighted_step(const Found& from, const Region& region, Choice& run) {
-    Model sum{0, 0, 0, 0, one_each<Cost>(sources_)};
+    const std::size_t count = stances_.size();
+    Model sum{0, 0, 0, 0, one_each<Cost>(parts_)};
     for (std::size_t k = first_; k < last_; ++k) {
-      if (weight_of(k) > 0) sum.add(models_[k], weight_of(k));
+      const Model& one = models_[k];
+      const double w = weights_[k];
+      sum.value += w * one.value, sum.x += w * one.x, sum.xx += w * one.xx, sum.yy += w * one.yy;
+      for (std::size_t i = 0; i < count && w > 0; ++i) sum.costs[i].add(one.costs[i], w);
     }
     const double log_params = Estimate::log_of(from.params), total = before_.total + from.phase.total;
     Found to{0, from.phase, -no_value};
     using Law = Allotted<Model, Stances, Values>;
     const Law law{sum, stances_, log_params, total, before_.total / total, price_, to.phase.tokens};
     const Regret<Law> regret = alone(law);
-    run = Downhill<Law>(regret, region, false, no_value)
-              .from(Estimate::log_of(run.params), Estimate::log_of(run.tokens), 0.5)
-              .run;
-    law.loss(run.params, 0, run.tokens);
+    Downhill<Law> downhill(regret, region, false, no_value);
+    // A hair larger, so that a size on its limit is not taken for one just inside.
+    run = downhill.from(Estimate::log_of(run.params) + 1e-7, Estimate::log_of(run.tokens), 0.5).run;
+    law.loss(run.params, 0, run.tokens);  // leaves this run's tokens in `to`
     const double x = Estimate::log_of(run.params) - log_params, y = run.tokens / total - 1;
     for (std::size_t k = first_; k < last_; ++k) {
-      values_[k] = models_[k].base(x, y) - offsets[k];
-      for (std::size_t i = 0; i < stances_.size(); ++i)
-        values_[k] += models_[k].costs[i].of(stances_[i], to.phase.tokens[i], x, y);
-      to.value = greater(to.value, values_[k]);
+      const Model& one = models_[k];
+      double& value = values_[k] = one.base(x, y) - offsets_[k];
+      for (std::size_t i = 0; i < count; ++i) value += one.costs[i].of(stances_[i], to.phase.tokens[i], x, y);
+      to.value = greater(to.value, value);
     }
-    for (std::size_t i = 0; i < stances_.size(); ++i)
+    for (std::size_t i = 0; i < count; ++i)
       to.phase.tokens[i] = greater(to.phase.tokens[i] * total - before_.tokens[i], 0);
     to.params = run.params, to.phase.total = run.tokens - before_.total;
     return to;
   }
 
-  constexpr double weight_of(std::size_t k) const { return last_ - first_ == 1 ? 1 : weights_[k]; }
-
   /// Weight moves from the lowest law that has any to the highest, until they are level.
   constexpr Found step_from(const Found& from, Limits near, double flops) {
     Choice run{from.params, before_.total + from.phase.total};
-    near.least_params = greater(near.least_params, run.params / 4),
+    near.least_params = greater(near.least_params, run.params / 4);
     near.most_params = lesser(near.most_params, run.params * 4);
-    near.fewest_tokens = greater(near.fewest_tokens, run.tokens * 0.4),
-    near.most_tokens = lesser(near.most_tokens, run.tokens * 2.5);
-    near.unique = unlimited;
+    near.fewest_tokens = greater(near.fewest_tokens, run.tokens * 0.4);
+    near.most_tokens = lesser(near.most_tokens, run.tokens * 2.5), near.unique = unlimited;
     const Region region(near, flops, false);
     Found best = weighted_step(from, region, run);
     for (double earlier = -no_value; last_ - first_ > 1;) {
@@ -171,7 +178,7 @@ class MixSearch {
         if (weights_[low] == 0 || (weights_[k] > 0 && values_[k] < values_[low])) low = k;
       }
       const double gain = (from.value - bound) / unit_;  // a long step need not be exact
-      const double enough = unit_ * greater(slack / 3, gain * lesser(5 * gain, 0.05));
+      const double enough = unit_ * greater(mix_slack / 3, gain * lesser(5 * gain, 0.05));
       if (!(best.value - bound > enough && bound > earlier + enough * 1e-3)) break;
       const double of_high = weights_[high], of_low = weights_[low];
       const auto gap = [&](double moved) {
@@ -187,21 +194,15 @@ class MixSearch {
     return best;
   }
 
-  constexpr OneEach<double, Laws> even_weights() const {
-    auto weights = offsets;
-    for (double& weight : weights) weight = 1 / static_cast<double>(weights.size());
-    return weights;
-  }
-
   const Laws& laws_;
   double unit_;
-  const Sources& sources_;
+  const Parts& parts_;
   Exposure<Values> before_;
-  std::size_t first_ = 0, last_ = laws_.size();  ///< the laws that count
+  std::size_t first_ = 0, last_ = 0;
   double first_loss_ = 0, price_ = 0;
-  OneEach<double, Laws> weights_ = even_weights(), values_ = weights_;
+  OneEach<double, Laws> offsets_ = one_each<double>(laws_), weights_ = offsets_, values_ = offsets_;
   OneEach<Model, Laws> models_ = one_each<Model>(laws_);
-  Stances stances_ = one_each<Stance>(sources_);
+  Stances stances_ = one_each<Stance>(parts_);
 };
 
 DATAWALL_END_DETAIL

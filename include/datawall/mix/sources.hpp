@@ -119,37 +119,34 @@ constexpr auto exposure_in(const Mix<Values>& earlier, const Sources& sources) {
 
 /// The limit itself, if x misses it only by rounding.
 constexpr double snapped(double x, double limit) {
-  return magnitude(x - limit) <= rounding * limit ? limit : x;
+  return DATAWALL_LIKELY(magnitude(x - limit) > rounding * limit) ? x : limit;
 }
 
 /// Everything about a mix. `decay` is for the sources that have none of their own.
 template <class Sources, class Values>
 constexpr Mix<Values> mix_of(const Sources& sources, const Exposure<Values>& phase,
                              const Exposure<Values>& before, double decay = default_decay) {
-  Mix<Values> mix{};  // an implicit constructor would be shared between files of different -march
-  for (Values* values : {&mix.tokens, &mix.weights, &mix.epochs, &mix.effective, &mix.marginal_value,
-                         &mix.epochs_over_cap, &mix.phase_weights})
-    *values = phase.tokens;
-  mix.sources = one_each<Source>(sources);
-  mix.total_tokens = before.total + phase.total;
-  for (std::size_t i = 0; i < mix.tokens.size(); ++i) {
-    const Source& source = mix.sources[i] = sources[i];
+  const Values& any = phase.tokens;  // of the right length
+  const double total = before.total + phase.total;
+  Mix<Values> mix{any, any, any, any, any, total, 0, 0, 0, {}, any, any, one_each<Source>(sources)};
+  double effective_sum = 0, unique_sum = 0, most_epochs = 0;
+  for (std::size_t i = 0, count = any.size(); i < count; ++i) {
+    const Source source = mix.sources[i] = sources[i];
     const auto share = [&](double part, double whole) {
       return whole > 0 ? snapped(snapped(part / whole, source.min_share), source.max_share) : 0;
     };
-    const double tokens = mix.tokens[i] += before.tokens[i];
+    const double unique = source.unique_tokens, tokens = mix.tokens[i] += before.tokens[i];
     const double cap = is_unlimited(source.max_epochs) ? unlimited : source.max_epochs;
-    mix.weights[i] = share(tokens, mix.total_tokens);
-    mix.phase_weights[i] = share(phase.tokens[i], phase.total);
-    mix.epochs[i] = snapped(tokens / source.unique_tokens, cap);
-    mix.epochs_over_cap[i] = greater(mix.epochs[i] - cap, 0);
-    mix.effective[i] = effective_tokens(source.unique_tokens, tokens, decay_of(source, decay));
-    mix.marginal_value[i] = marginal_value(source.unique_tokens, tokens, decay_of(source, decay));
-    mix.effective_tokens += source.worth * mix.effective[i];
-    mix.unique_tokens += source.worth * lesser(source.unique_tokens, tokens);
-    if (mix.epochs[i] > mix.epochs[mix.most_repeated]) mix.most_repeated = i;
-    if (mix.epochs[i] > cap && !mix.over_cap) mix.over_cap = some(i);
+    const double epochs = mix.epochs[i] = snapped(tokens / unique, cap), own = decay_of(source, decay);
+    mix.weights[i] = share(tokens, total), mix.epochs_over_cap[i] = greater(epochs - cap, 0);
+    mix.phase_weights[i] = before.total > 0 ? share(phase.tokens[i], phase.total) : mix.weights[i];
+    mix.effective[i] = tokens > unique ? effective_tokens(unique, tokens, own) : tokens;
+    mix.marginal_value[i] = tokens > unique ? marginal_value(unique, tokens, own) : 1;
+    effective_sum += source.worth * mix.effective[i], unique_sum += source.worth * lesser(unique, tokens);
+    if (epochs > most_epochs) mix.most_repeated = i, most_epochs = epochs;
+    if (epochs > cap && !mix.over_cap) mix.over_cap = some(i);
   }
+  mix.effective_tokens = effective_sum, mix.unique_tokens = unique_sum;
   return mix;
 }
 

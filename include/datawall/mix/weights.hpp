@@ -7,39 +7,10 @@
 
 DATAWALL_BEGIN_DETAIL
 
-template <class Sources, class Weights, class Values>
-constexpr Mix<Values> blended(const Sources& sources, const Weights& weights, double tokens,
-                              const Exposure<Values>& before) {
-  check_sources(sources, tokens);
-  require(std::size(weights) == std::size(sources), "the lengths differ: {} sources, but {} weights",
-          static_cast<double>(std::size(sources)), static_cast<double>(std::size(weights)));
-  auto shares = one_each<double>(sources);
-  Sum sum;
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    shares[i] = widened(std::data(weights)[i]);
-    require_at(i, is_zero_or_count(shares[i]), "a weight must be finite and 0 or more, not {}", shares[i]);
-    sum.add(shares[i]);
-  }
-  require(sum.total() > 0, "the weights are all zero");
-  for (double& share : shares) share = tokens * (share / sum.total());
-  return mix_of(sources, {shares, tokens}, before);
-}
-
 /// The tokens that a source's max_epochs still allow. A subnormal cap is too coarse to keep.
 constexpr double room_in(const Source& source, double seen = 0) {
   const double room = lesser(saturating_product(source.max_epochs, source.unique_tokens), 1e100) - seen;
   return room < DBL_MIN ? 0 : room;
-}
-
-template <class Sources>
-constexpr void check_shares(const Sources& sources) {
-  Sum least;
-  Sum most;
-  for (const Source& source : sources) least.add(source.min_share), most.add(source.max_share);
-  require(least.total() <= 1 + rounding, "min_share adds up to {} over the sources, which is more than 1",
-          least.total());
-  require(most.total() >= 1 - rounding, "max_share adds up to {} over the sources, which is less than 1",
-          most.total());
 }
 
 /// The most tokens that the sources' limits allow in one phase.
@@ -49,10 +20,9 @@ constexpr double most_tokens_from(const Sources& sources) {
   for (const Source& source : sources) {
     if (source.min_share * tokens > room_in(source)) tokens = room_in(source) / source.min_share;
   }
-  // Newton's method, from above: each pass finds more sources held by their share and not their epochs.
+  // Each pass lowers the count, and may find more sources that their max_share holds before their epochs do.
   for (std::size_t pass = 0; pass <= std::size(sources); ++pass) {
-    Sum capped;
-    Sum share;
+    Sum capped, share;
     for (const Source& source : sources)
       room_in(source) < source.max_share* tokens ? capped.add(room_in(source)) : share.add(source.max_share);
     if (share.total() >= 1 - rounding || capped.total() / (1 - share.total()) >= tokens) break;
@@ -82,16 +52,19 @@ constexpr Exposure<Values> shared_out(const Sources& sources, double tokens, con
 template <class Sources, class Values>
 constexpr void check_fillable(const Sources& sources, double tokens, const Exposure<Values>& before) {
   check_sources(sources, tokens);
-  check_shares(sources);
-  Sum by_epochs;
-  Sum by_both;
+  Sum least, most, by_epochs, by_both;
   for (std::size_t i = 0; i < before.tokens.size(); ++i) {
     const double room = room_in(sources[i], before.tokens[i]);
     require_at(i, sources[i].min_share * tokens <= room + rounding * (room + before.tokens[i]),
                "min_share conflicts with max_epochs: it needs {} tokens, but {} are allowed",
                sources[i].min_share * tokens, room);
+    least.add(sources[i].min_share), most.add(sources[i].max_share);
     by_epochs.add(room), by_both.add(lesser(room, sources[i].max_share * tokens));
   }
+  require(least.total() <= 1 + rounding, "min_share adds up to {} over the sources, which is more than 1",
+          least.total());
+  require(most.total() >= 1 - rounding, "max_share adds up to {} over the sources, which is less than 1",
+          most.total());
   const double needed = tokens - rounding * (tokens + before.total);
   require(by_epochs.total() >= needed,
           "the epoch caps cannot fill the budget: they allow {} tokens, {} short of {}", by_epochs.total(),
@@ -102,13 +75,14 @@ constexpr void check_fillable(const Sources& sources, double tokens, const Expos
 }
 
 template <Ramp (*ramp_of)(const Source&), class Sources, class Values>
-constexpr Mix<Values> filled(const Sources& sources, double tokens, const Exposure<Values>& before) {
+constexpr MixOf<Sources> filled(const Sources& sources, double tokens, const Mix<Values>& earlier) {
+  const auto before = exposure_in(earlier, sources);
   check_fillable(sources, tokens, before);
   const auto ramp_at = [&](std::size_t i) { return ramp_of(sources[i]); };
   return mix_of(sources, shared_out(sources, tokens, before.tokens, ramp_at), before);
 }
 
-/// The level is -ln(worth * marginal value), in which a source's repeats are linear.
+/// The level is -ln(worth * marginal value): the first epoch comes at once, and repeats grow linearly.
 constexpr Ramp by_value(const Source& source) {
   const double size = source.unique_tokens;
   const Curve curve = curve_of(decay_of(source, default_decay));
@@ -128,7 +102,21 @@ template <class Sources, class Weights = std::initializer_list<double>, class D,
           class Values = std::array<double, 0>>
 DATAWALL_NODISCARD constexpr detail::MixOf<Sources> blend(const Sources& sources, const Weights& weights,
                                                           D tokens, const Mix<Values>& earlier = {}) {
-  return detail::blended(sources, weights, detail::widened(tokens), detail::exposure_in(earlier, sources));
+  using namespace detail;
+  const double total = widened(tokens);
+  check_sources(sources, total);
+  require(std::size(weights) == std::size(sources), "the lengths differ: {} sources, but {} weights",
+          static_cast<double>(std::size(sources)), static_cast<double>(std::size(weights)));
+  auto shares = one_each<double>(sources);
+  Sum sum;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    shares[i] = widened(std::data(weights)[i]);
+    require_at(i, is_zero_or_count(shares[i]), "a weight must be finite and 0 or more, not {}", shares[i]);
+    sum.add(shares[i]);
+  }
+  require(sum.total() > 0, "the weights are all zero");
+  for (double& share : shares) share = total * (share / sum.total());
+  return mix_of(sources, {shares, total}, exposure_in(earlier, sources));
 }
 
 /// The most effective tokens within the limits, whatever the harm. It equalises worth * marginal value, and
@@ -136,17 +124,14 @@ DATAWALL_NODISCARD constexpr detail::MixOf<Sources> blend(const Sources& sources
 template <class Sources, class D, class Values = std::array<double, 0>>
 DATAWALL_NODISCARD constexpr detail::MixOf<Sources> best_mix(const Sources& sources, D tokens,
                                                              const Mix<Values>& earlier = {}) {
-  return detail::filled<detail::by_value>(sources, detail::widened(tokens),
-                                          detail::exposure_in(earlier, sources));
+  return detail::filled<detail::by_value>(sources, detail::widened(tokens), earlier);
 }
 
-/// Tokens as even as the limits allow (Chung et al. 2023, "UniMax"). Worth and decay do not affect the
-/// shares.
+/// Tokens as even as the limits allow, whatever their worth (Chung et al. 2023, "UniMax").
 template <class Sources, class D, class Values = std::array<double, 0>>
 DATAWALL_NODISCARD constexpr detail::MixOf<Sources> unimax(const Sources& sources, D tokens,
                                                            const Mix<Values>& earlier = {}) {
-  return detail::filled<detail::evenly>(sources, detail::widened(tokens),
-                                        detail::exposure_in(earlier, sources));
+  return detail::filled<detail::evenly>(sources, detail::widened(tokens), earlier);
 }
 
 DATAWALL_END

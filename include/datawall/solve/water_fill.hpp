@@ -51,14 +51,14 @@ template <class Ramps>
 constexpr double last_corner(const Ramps& ramps, double total) {
   double low = -unlimited;
   double high = unlimited;
-  for (double level = low;;) {
+  for (double level = 0;;) {
     struct Corners {
       double sum, count, least, most;
     } sides[2]{{0, 0, unlimited, -unlimited}, {0, 0, unlimited, -unlimited}};
     double amount = 0;
     for (const Ramp& ramp : ramps) {
       amount += ramp.below(level);
-      for (const double corner : {ramp.start, ramp.end}) {
+      for (const double corner : {ramp.start, ramp.limit < total ? ramp.end : unlimited}) {
         if (corner <= low || corner >= high || corner == level) continue;
         Corners& side = sides[corner > level ? 1 : 0];
         side = {side.sum + corner, side.count + 1, lesser(side.least, corner), greater(side.most, corner)};
@@ -75,9 +75,7 @@ constexpr double last_corner(const Ramps& ramps, double total) {
 template <class Ramps, class Amounts>
 constexpr void water_fill(Ramps& ramps, double total, Amounts& amounts, bool ties_possible = true) {
   const double level = last_corner(ramps, total);
-  Sum below;
-  Sum above;
-  Sum rate;
+  Sum below, above, rate;
   for (const Ramp& ramp : ramps) {
     below.add(ramp.below(level));
     above.add(ramp.above(level));

@@ -24,6 +24,7 @@ inline void fuzz_mix(Input& in) {
   for (dw::Source& source : sources) {
     source = {in.count(), in.limit(1, 0.01, 100), in.number(0.01, 1e7), in.limit(dw::unlimited, 0.1, 100)};
     source.min_share = in.limit(0, 1e-3, 0.3), source.max_share = in.limit(1, 0.2, 1);
+    source.importance = in.limit(source.importance, 1e-3, 0.3);
     weights.push_back(in.number(0.01, 100));
   }
   const double tokens = in.count();
@@ -49,7 +50,8 @@ inline void fuzz_mix(Input& in) {
   }
 }
 
-/// No weights near the plan's own do better, and the safe plan is within its tolerance.
+/// No weights near the plan's own do better, and the safe plan is within its tolerance. Under laws, the best
+/// mix for a plan's own model and length keeps the limits too.
 inline void fuzz_mix_plan(Input& in) {
   const dw::BoundedLaw law = in.usual_law();
   const bool is_usual = in.ConsumeBool();
@@ -61,6 +63,7 @@ inline void fuzz_mix_plan(Input& in) {
     source.max_epochs = in.ConsumeBool() ? in.within(0.5, 100) : dw::unlimited;
     source.min_share = in.ConsumeBool() ? in.within(1e-3, 0.3) : 0;
     source.max_share = in.ConsumeBool() ? in.within(0.3, 1) : 1;
+    if (in.ConsumeBool()) source.importance = in.within(1e-4, 0.3);
   }
   const auto check = [&](const auto& plan) {
     EXPECT(oracle::meets_limits(plan, b.with_unique_tokens(dw::unlimited), b.flops));
@@ -76,10 +79,14 @@ inline void fuzz_mix_plan(Input& in) {
   const auto rival = dw::blend(sources, weights, plan.run.tokens);
   if (keeps_limits(rival, sources, b.max_epochs))
     EXPECT(dw::loss(law, plan.run.params, rival) >= plan.loss - 1e-4);
+  const auto fixed = dw::best_mix(std::array{law, dw::presets::bounded_small}, plan.run.params,
+                                  plan.mix.sources, plan.run.tokens);
+  EXPECT(keeps_limits(fixed, sources, b.max_epochs) && !dw::to_string(plan).empty());
+  EXPECT(agree(plan.run.tokens, std::accumulate(fixed.tokens.begin(), fixed.tokens.end(), 0.0L), 1e-12));
   if (in.size(0, 3) > 0) return;
   const auto safe = dw::safe_plan(std::array{law}, b, sources, 0.01);
   check(safe);
-  EXPECT(safe.loss <= plan.loss + 0.01 + 1e-4);  // its precision in docs/mixes.md
+  EXPECT(safe.loss <= plan.loss + 0.01 + 1e-4);
 }
 
 }  // namespace fuzz
