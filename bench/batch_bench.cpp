@@ -105,33 +105,42 @@ void enter_case(const Case& c) {
   }
 }
 
-/// The peer is handed doubles, so it has nothing to convert.
-template <class Call>
-void enter_converted(const char* kind, Call prepare) {
-  for (const auto& [label, size] : {std::pair{"4k", 4096U}, {"1M", 1U << 20}}) {
-    const Race<double> race{std::string("Converted batch: ") + kind + " / " + label, cases()[0].problem,
-                            size};
-    enter(race.name, "datawall", size, [race, prepare]() -> Work {
-      dw::batch::use(Race<double>::widest());
-      const auto at = arrays<double>(race.size);
-      return checked(race.problem, at, prepare(race.problem.decay, at));
-    });
-    race.contender("xsimd", peers::xsimd_native);
-  }
+template <class T>
+peers::Unconverted as_columns(peers::Arrays<double> at) {
+  const auto cast = [&](const double* from) { return std::vector<T>(from, from + at.size); };
+  return peers::Columns<T>{cast(at.params), cast(at.unique), cast(at.tokens)};
+}
+
+peers::Unconverted as_runs(peers::Arrays<double> at) {
+  std::vector<dw::Run> runs(at.size);
+  for (std::size_t i = 0; i < at.size; ++i) runs[i] = {at.params[i], at.unique[i], at.tokens[i]};
+  return runs;
 }
 
 template <class T>
-Work batch_of(const dw::DecayLaw& law, peers::Arrays<double> at) {
-  const auto cast = [&](const double* from) { return std::vector<T>(from, from + at.size); };
-  return [=, params = cast(at.params), unique = cast(at.unique), tokens = cast(at.tokens)] {
-    dw::batch::loss(law, params, unique, tokens, dw::Span{at.out, at.size});
-  };
+void batch_from(const peers::Columns<T>& from, const dw::DecayLaw& law, dw::Span<double> out) {
+  dw::batch::loss(law, from.params, from.unique, from.tokens, out);
+}
+void batch_from(const std::vector<dw::Run>& runs, const dw::DecayLaw& law, dw::Span<double> out) {
+  dw::batch::loss(law, runs, out);
 }
 
-Work batch_of_runs(const dw::DecayLaw& law, peers::Arrays<double> at) {
-  std::vector<dw::Run> runs(at.size);
-  for (std::size_t i = 0; i < at.size; ++i) runs[i] = {at.params[i], at.unique[i], at.tokens[i]};
-  return [=] { dw::batch::loss(law, runs, dw::Span{at.out, at.size}); };
+/// The library and its peer read the same input.
+void enter_converted(const char* kind, peers::Unconverted (*prepare)(peers::Arrays<double>)) {
+  for (const auto& [label, length] : {std::pair{"4k", 4096U}, {"1M", 1U << 20}}) {
+    const auto contender = [&, column = label, size = length](const char* who, auto call) {
+      enter(std::string("Converted batch: ") + kind + " / " + column, who, size, [=]() -> Work {
+        dw::batch::use(Race<double>::widest());
+        const auto at = arrays<double>(size);
+        const peers::Problem problem = cases()[0].problem;
+        return checked(problem, at, [=, from = prepare(at)] { call(problem, from, dw::Span{at.out, size}); });
+      });
+    };
+    contender("datawall", [](const peers::Problem& problem, const auto& any, dw::Span<double> out) {
+      std::visit([&](const auto& from) { batch_from(from, problem.decay, out); }, any);
+    });
+    contender("xsimd", peers::xsimd_native.converting);
+  }
 }
 
 template <class Law>
@@ -163,9 +172,9 @@ void enter_batch_races() {
     enter_case<double>(c);
     enter_case<float>(c);
   }
-  enter_converted("64-bit integers", batch_of<std::int64_t>);
-  enter_converted("Floats to doubles", batch_of<float>);
-  enter_converted("A range of `Run`", batch_of_runs);
+  enter_converted("64-bit integers", as_columns<std::int64_t>);
+  enter_converted("Floats to doubles", as_columns<float>);
+  enter_converted("A range of `Run`", as_runs);
   for (const std::size_t side : {128U, 1024U}) {
     enter_grid(cases()[0], paper, side);
     enter_grid(cases()[3], lovelace, side);

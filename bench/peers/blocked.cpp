@@ -177,8 +177,35 @@ void evaluate_own(const OwnLaw& any, Arrays<T> arrays) {
   std::visit([&](const auto& law) { evaluate(law, arrays); }, any);
 }
 
+template <class T>
+datawall::Run run_at(const Columns<T>& from, std::size_t i) {
+  return {double(from.params[i]), double(from.unique[i]), double(from.tokens[i])};
+}
+datawall::Run run_at(const std::vector<datawall::Run>& from, std::size_t i) { return from[i]; }
+
+/// One more pass, which the compiler vectorises, turns a block into arrays of doubles.
+template <class From>
+[[gnu::flatten]] void convert_and_evaluate(const Problem& given, const From& from, datawall::Span<double> out) {
+  constexpr std::size_t size = vectors * xsimd::batch<double>::size;
+  const Problem problem = given;
+  Block<double> block;
+  alignas(64) double params[size], unique[size], tokens[size];
+  for (std::size_t first = 0; first < out.size(); first += size) {
+    for (std::size_t i = 0; i < size; ++i) {
+      const datawall::Run run = run_at(from, first + i);
+      params[i] = run.params, unique[i] = run.unique_tokens, tokens[i] = run.tokens;
+    }
+    block.at = {params, unique, tokens, out.data() + first, 0};
+    block.run(problem);
+  }
+}
+
+void evaluate_any(const Problem& problem, const Unconverted& any, datawall::Span<double> out) {
+  std::visit([&](const auto& from) { convert_and_evaluate(problem, from, out); }, any);
+}
+
 }  // namespace
 
-const Peer PEER{evaluate<double>, evaluate<float>, evaluate_own<double>, evaluate_own<float>};
+const Peer PEER{evaluate<double>, evaluate<float>, evaluate_own<double>, evaluate_own<float>, evaluate_any};
 
 }  // namespace peers

@@ -3,8 +3,10 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <datawall/law.hpp>
 #include <variant>
+#include <vector>
 
 #include "support/own_laws.hpp"
 
@@ -32,11 +34,19 @@ struct Arrays {
   std::size_t size;
 };
 
+/// Counts that are not arrays of doubles.
+template <class T>
+struct Columns {
+  std::vector<T> params, unique, tokens;
+};
+using Unconverted = std::variant<Columns<std::int64_t>, Columns<float>, std::vector<datawall::Run>>;
+
 struct Peer {
   void (*doubles)(const Problem&, Arrays<double>);
   void (*floats)(const Problem&, Arrays<float>);
   void (*own_doubles)(const OwnLaw&, Arrays<double>) = nullptr;
   void (*own_floats)(const OwnLaw&, Arrays<float>) = nullptr;
+  void (*converting)(const Problem&, const Unconverted&, datawall::Span<double> out) = nullptr;
 
   void operator()(const Problem& problem, Arrays<double> arrays) const { doubles(problem, arrays); }
   void operator()(const Problem& problem, Arrays<float> arrays) const { floats(problem, arrays); }
