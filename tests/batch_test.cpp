@@ -16,7 +16,31 @@ void check_grid(const Law& law, std::size_t rows, std::size_t columns, double un
         }) <= 8);
 }
 
+/// Each entry is rounded to the nearest, or so near a tie that either way is as good.
+template <class T, int bits>
+void check_tables() {
+  const auto& table = dw::detail::tables<T, bits>;
+  constexpr oracle::Wide steps = 1 << bits, epsilon = std::numeric_limits<T>::epsilon();
+  for (int j = 0; j < table.n; ++j) {
+    const oracle::Wide power = std::exp2(j / steps), centre = 1 + (j + 0.5L) / steps;
+    const int first = j * table.apart, second = first + table.second;
+    const oracle::Wide rounded = table.exp_rows[first], reciprocal = table.log_rows[first];
+    CAPTURE(bits, j);
+    CHECK(std::abs(rounded - power) <= 0.501 * epsilon);
+    CHECK(std::abs(table.exp_rows[second] - (power / rounded - 1)) <= 0.002 * epsilon);
+    CHECK(std::abs(reciprocal - 1 / centre) <= 0.251 * epsilon);
+    CHECK(std::abs(table.log_rows[second] - std::log2(centre)) <= 0.3 * epsilon);
+    if constexpr (bits == 4)
+      CHECK(std::abs(table.power_steps[j] + std::log2(reciprocal)) <=
+            (sizeof(T) == 8 ? 0.3 * epsilon : 1e-14));
+  }
+}
+
 }  // namespace
+
+TEST_CASE("the tables that the compiler works out are those of the C library") {
+  check_tables<double, 7>(), check_tables<double, 4>(), check_tables<float, 4>();
+}
 
 TEMPLATE_TEST_CASE("odd but valid values are right among ordinary ones", "", float, double) {
   using Limits = std::numeric_limits<TestType>;

@@ -185,7 +185,8 @@ datawall::Run run_at(const std::vector<datawall::Run>& from, std::size_t i) { re
 
 /// One more pass, which the compiler vectorises, turns a block into arrays of doubles.
 template <class From>
-[[gnu::flatten]] void convert_and_evaluate(const Problem& given, const From& from, datawall::Span<double> out) {
+[[gnu::flatten]] void convert_and_evaluate(const Problem& given, const From& from,
+                                           datawall::Span<double> out) {
   constexpr std::size_t size = vectors * xsimd::batch<double>::size;
   const Problem problem = given;
   Block<double> block;

@@ -11,11 +11,11 @@
 
 DATAWALL_BEGIN_DETAIL
 
-template <bool marginal, class U, class D, class Out>
+template <class Formula, class U, class D, class Out>
 DATAWALL_INLINE void on_curve_for_all(U unique, D total, Out out, double decay) {
   check_against(unique, out, "unique_tokens has length {}, but out has length {}");
   check_against(total, out, "total tokens has length {}, but out has length {}");
-  evaluate_all([=]() DATAWALL_INLINED { return CurveAt<marginal>(checked_curve(decay)); }, out, 1.0, unique,
+  evaluate_all([=]() DATAWALL_INLINED { return CurveAt<Formula>(checked_curve(decay)); }, out, 1.0, unique,
                total);
 }
 
@@ -26,14 +26,14 @@ namespace batch {
 
 template <class U, class D, class Out, class R = double>
 DATAWALL_INLINE void effective_tokens(const U& unique, const D& total, Out&& out, R decay = default_decay) {
-  detail::on_curve_for_all</*marginal=*/false>(detail::input_of(unique), detail::input_of(total),
-                                               detail::output_of(out), detail::widened(decay));
+  detail::on_curve_for_all<detail::EffectiveTokens>(detail::input_of(unique), detail::input_of(total),
+                                                    detail::output_of(out), detail::widened(decay));
 }
 
 template <class U, class D, class Out, class R = double>
 DATAWALL_INLINE void marginal_value(const U& unique, const D& total, Out&& out, R decay = default_decay) {
-  detail::on_curve_for_all</*marginal=*/true>(detail::input_of(unique), detail::input_of(total),
-                                              detail::output_of(out), detail::widened(decay));
+  detail::on_curve_for_all<detail::MarginalValue>(detail::input_of(unique), detail::input_of(total),
+                                                  detail::output_of(out), detail::widened(decay));
 }
 
 template <class Law, class N, class U, class D, class Out>
@@ -94,8 +94,8 @@ void frontier(const Law& law, const Budget& budget, const C& flops, Out&& out) {
   for (std::size_t first = 0; first < to.length; first += detail::chunk) {
     const std::size_t count = to.length - first < detail::chunk ? to.length - first : detail::chunk;
     double converted[detail::chunk];
-    detail::plan_chunk(hooks, limits, detail::operand(from, first, count, converted).data,
-                       Span{to.pointer + first, count}, first);
+    for (std::size_t i = 0; i < count; ++i) converted[i] = detail::widened(from[first + i]);
+    detail::plan_chunk(hooks, limits, converted, Span{to.pointer + first, count}, first);
   }
 }
 

@@ -21,33 +21,51 @@ enum class Regime { fresh, nearly_free, diminishing, poor, exhausted };
 
 DATAWALL_BEGIN_DETAIL
 
-template <bool marginal, class T>
+// The paper's two formulas, for D tokens of which U are unique. They have R = D/U - 1 repeats.
+// `fenced` keeps -ffast-math from regrouping, and Math has the library's constexpr exponentials.
+
+/// D' = U + U R* (1 - e^(-R/R*))
+struct EffectiveTokens {
+  static constexpr bool is_slope = false;
+  template <class Math>
+  static DATAWALL_INLINE constexpr double of(double U, double D, double R_star) {
+    const double U_R_star = fenced(U * R_star), R_over_R_star = fenced(D - U) / U_R_star;
+    return U - U_R_star * Math::expm1(-R_over_R_star);
+  }
+};
+
+/// dD'/dD = e^(-R/R*)
+struct MarginalValue {
+  static constexpr bool is_slope = true;
+  template <class Math>
+  static DATAWALL_INLINE constexpr double of(double U, double D, double R_star) {
+    const double R_over_R_star = fenced(D - U) / (U * R_star);
+    return Math::exp(-R_over_R_star);
+  }
+};
+
+template <class Formula, class T>
 DATAWALL_ENTRY constexpr T on_curve(T unique, T total, double decay) {
-  return value_at<T>(no_index, CurveAt<marginal>(checked_curve(decay)), 0, unique, total);
+  return value_at<T>(no_index, CurveAt<Formula>(checked_curve(decay)), 0, unique, total);
 }
 
 DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN
 
-/// D' = U (1 + R* (1 - exp(-R/R*))) after R repeats, and D in the first epoch: the fresh tokens that would
-/// teach as much. Within 4 ULP.
-template <class U, class D, class R = double>
-DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<U, D> effective_tokens(U unique, D total,
-                                                                                 R decay = default_decay) {
-  using T = detail::Real<U, D>;
-  return detail::on_curve</*marginal=*/false>(detail::as_real<T>(unique), detail::as_real<T>(total),
-                                              detail::widened(decay));
+/// D': the fresh tokens that would teach as much. It is D in the first epoch. Within 4 ULP.
+template <class U, class D, class R = double, class T = detail::Real<U, D>>
+DATAWALL_NODISCARD DATAWALL_INLINE constexpr T effective_tokens(U unique, D total, R decay = default_decay) {
+  return detail::on_curve<detail::EffectiveTokens>(detail::as_real<T>(unique), detail::as_real<T>(total),
+                                                   detail::widened(decay));
 }
 
-/// dD'/dD = exp(-R/R*): what the next token is worth, as a fraction of a fresh one. 1 in the first epoch.
+/// dD'/dD: what the next token is worth, as a fraction of a fresh one. 1 in the first epoch.
 /// Within 4 + 4 R/R* ULP; 0 where it would be under 1e-307.
-template <class U, class D, class R = double>
-DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<U, D> marginal_value(U unique, D total,
-                                                                               R decay = default_decay) {
-  using T = detail::Real<U, D>;
-  return detail::on_curve</*marginal=*/true>(detail::as_real<T>(unique), detail::as_real<T>(total),
-                                             detail::widened(decay));
+template <class U, class D, class R = double, class T = detail::Real<U, D>>
+DATAWALL_NODISCARD DATAWALL_INLINE constexpr T marginal_value(U unique, D total, R decay = default_decay) {
+  return detail::on_curve<detail::MarginalValue>(detail::as_real<T>(unique), detail::as_real<T>(total),
+                                                 detail::widened(decay));
 }
 
 /// D/U

@@ -9,7 +9,8 @@ DATAWALL_BEGIN_DETAIL
 
 template <class T, class... Laws>
 T mention_each(T x, Laws... laws) {
-  return on_curve<false>(x, x, 1) + on_curve<true>(x, x, 1) + (loss_of(laws, x, x, x) + ...);
+  return on_curve<EffectiveTokens>(x, x, 1) + on_curve<MarginalValue>(x, x, 1) +
+         (loss_of(laws, x, x, x) + ...);
 }
 // clang-format off
 DATAWALL_OPTIMISED(formulas,

@@ -37,6 +37,11 @@ struct Term {
   Factor factors[most_factors];
 
   constexpr bool is_scaled_slot() const { return count == 1 && factors[0].whole() == 1; }
+  constexpr int divisors() const {
+    int sum = 0;
+    for (int i = 0; i < count; ++i) sum += factors[i].whole() < 0;
+    return sum;
+  }
 };
 
 template <class T>
@@ -50,8 +55,7 @@ class Assembler {
 
   Assembler(Code& code, bool has_tables) : code_(code), has_tables_(has_tables) {
     code.step_count = code.constant_count = code.table_count = code.tabulated = 0;
-    for (Slot slot = 0; slot < Code::first_free; ++slot)
-      slots_[slot] = {{lowest_octave, highest_octave<T>}, 0};
+    for (Slot slot = 0; slot < Code::first_free; ++slot) slots_[slot] = {{lowest_octave, highest_octave<T>}};
   }
 
   Slot constant(double value) {
@@ -67,11 +71,14 @@ class Assembler {
 
   /// From here on the slot is from 2^low to 2^high, and not negative.
   void confine(Slot slot, double low, double high) {
-    Octaves& known = slots_[slot].octaves;
+    auto& [known, log, checker, allowed] = slots_[slot];
     if (!known.may_be_negative && known.low >= low && known.high <= high) return;
     known = {greater(known.low, low), lesser(known.high, high), false, known.may_underflow && low < -safe};
-    failed = failed || low >= high;
-    if (slot >= Code::seen && !failed) add(Action::check, {slot}).window = Window<T>::between(low, high);
+    allowed = {greater(allowed.low, low), lesser(allowed.high, high)};
+    failed = failed || allowed.low >= allowed.high;
+    if (slot < Code::seen || failed) return;
+    if (checker == nullptr) checker = &add(Action::check, {slot});
+    checker->checks = true, checker->window = Window<T>::between(allowed.low, allowed.high);
   }
 
   /// addend + term
@@ -124,16 +131,17 @@ class Assembler {
     }
   }
 
-  /// e^(rate x y)
+  /// e^(rate x y). The step checks that this is not too large.
   Slot exp(double rate, Slot x, Slot y) {
-    const Octaves argument = times(times(octaves_of(rate), x, 1), y, 1);
+    const Octaves argument = times(times(octaves_of(rate), finite(x), 1), finite(y), 1);
     const double most = exp_of(lesser(argument.high, 20) * ln2) * log2e + 1;
     const bool falls = rate < 0 && !slots_[x].octaves.may_be_negative && !slots_[y].octaves.may_be_negative;
     failed = failed || !is_within(magnitude(rate), 1 / most_value, most_value);
+    const bool has_two = y != constant(1);
     Step<T>& step =
         add_sum(Action::exp, {x, y}, 1, {-lesser(most, 1e4), falls ? 0 : lesser(most, safe)}, constant(0));
     step.exponents[0].value = failed ? 1 : static_cast<T>(rate * log2e);
-    step.window = Window<T>::between(0, Layout<T>::wide ? 9 : 6);
+    step.argument = Window<T>::below(Layout<T>::wide ? 9 : 6), step.count = has_two;
     return step.out;
   }
 
@@ -150,11 +158,11 @@ class Assembler {
                                                    : x.may_be_negative || y.may_be_negative;
     const double low =
         which == Action::larger ? greater(least_of(x), least_of(y)) : lesser(least_of(x), least_of(y));
+    const double high =
+        which == Action::larger || is_signed ? greater(x.high, y.high) : lesser(x.high, y.high);
     Step<T>& step = add(which, {a, b});
-    step.count = is_signed ? 1 : 0;
-    return with_result(
-        step, {low, which == Action::larger || is_signed ? greater(x.high, y.high) : lesser(x.high, y.high),
-               is_signed, x.may_underflow || y.may_underflow});
+    step.count = is_signed;
+    return with_result(step, {low, high, is_signed, x.may_underflow || y.may_underflow});
   }
 
   /// With a `decay` of 0, it is in the slot `varying`.
@@ -166,20 +174,22 @@ class Assembler {
     failed = failed || scale < 0 ||
              !(is_zero(decay) || (decay > 0 && magnitude(scalar::exponent_of(decay)) < decay_octaves<T>));
     const double low = lesser(times(octaves_of(scale), available, 1).low, slots_[total].octaves.low);
+    // The curve takes no more than the tokens anyway.
+    if (available == Code::seen && total == Code::tokens && scale == 1) available = Code::unique;
     Step<T>& step = add(is_zero(decay) ? Action::varying_effective : Action::effective,
                         {available, total, varying}, scale);
     step.exponents[0].value = failed ? 1 : static_cast<T>(decay);
     return with_result(step, {low, slots_[total].octaves.high, false, true});
   }
 
+  /// The last step writes the result, which must be one that the scalar path would return as it is.
   void finish(Slot result) {
-    const Octaves& known = slots_[result].octaves;
-    const double low = Layout<T>::wide ? -600 : -safe;
-    const double high = Layout<T>::wide ? 330 : safe;
-    code_.result = result;
+    confine(result, Layout<T>::wide ? -600 : -safe, Layout<T>::wide ? 330 : safe);
+    const Step<T>* const last = code_.steps + code_.step_count;
+    if (code_.step_count == 0 || last[-1].out != result || last[-1].action == Action::check ||
+        last[-1].action > Action::power)
+      add_sum(Action::linear, {result}, 1, {}, constant(0));
     code_.slot_count = next_slot_;
-    code_.results = Window<T>::between(low, high);
-    code_.checks_result = known.may_be_negative || known.low < low || known.high > high;
     for (Slot slot = 0; slot < Code::seen; ++slot) {
       const Octaves& input = slots_[slot].octaves;
       failed = failed || input.low >= input.high;
@@ -213,7 +223,7 @@ class Assembler {
   Slot new_slot(const Octaves& octaves) {
     failed = failed || next_slot_ == Code::most_slots;
     if (failed) return Code::first_free;
-    slots_[next_slot_] = {octaves, 0};
+    slots_[next_slot_] = {octaves};
     return next_slot_++;
   }
 
@@ -225,11 +235,15 @@ class Assembler {
     step.action = action;
     for (int k = 0; k < most_factors; ++k) step.in[k] = in[k];
     step.scale = failed ? 1 : static_cast<T>(scale);
-    step.window = Window<T>::between(-safe, safe);
+    step.argument = Window<T>::between(-safe, safe);
     return step;
   }
 
-  Slot with_result(Step<T>& step, const Octaves& octaves) { return step.out = new_slot(normal(octaves)); }
+  Slot with_result(Step<T>& step, const Octaves& octaves) {
+    step.out = new_slot(normal(octaves));
+    if (step.action < Action::check) slots_[step.out].checker = &step;
+    return step.out;
+  }
 
   Step<T>& add_sum(Action action, const Slot (&in)[most_factors], double scale, Octaves reach, Slot addend) {
     reach = normal(reach);
@@ -243,13 +257,13 @@ class Assembler {
     return step;
   }
 
-  /// A minimum or a clamp could hide a NaN.
+  /// A minimum or a clamp could hide a NaN. A value that may be negative is checked by its square.
   Slot finite(Slot x) {
-    if (slots_[x].octaves.high < Octaves::none) return x;
-    slots_[x].octaves.high = Layout<T>::bias;
-    Step<T>& step = add(Action::check, {x});
-    step.window = Window<T>::between(-Octaves::none, Layout<T>::bias);
-    step.count = 1;
+    Octaves& known = slots_[x].octaves;
+    if (known.high < Octaves::none) return x;
+    confine(known.may_be_negative ? add_sum(Action::product, {x, x}, 1, known, constant(0)).out : x,
+            -Octaves::none, Layout<T>::bias);
+    known.high = Layout<T>::bias;
     return x;
   }
 
@@ -270,7 +284,8 @@ class Assembler {
     double reach = magnitude(scalar::exponent_of(term.coefficient));
     for (int i = 0; i < term.count; ++i) {
       const Octaves& base = slots_[term.factors[i].slot].octaves;
-      reach += magnitude(term.factors[i].power.value) * greater(-base.low, base.high);
+      const double steepness = magnitude(term.factors[i].power.value);
+      reach += steepness > 2 ? safe : steepness * greater(-base.low, base.high);
     }
     return has_tables_ && term.count == 2 && reach < safe;
   }
@@ -322,11 +337,11 @@ class Assembler {
     Step<T>& step = add_sum(in_range ? Action::power : Action::powers, logs, in_range ? term.coefficient : 1,
                             reach, addend);
     step.nonzero = nonzero;
-    if (!is_factor) step.window = Window<T>::between(-Octaves::none, safe);
+    if (!is_factor) step.argument = Window<T>::between(-Octaves::none, safe);
     step.count = static_cast<Slot>(term.count);
     const Log2<double> log = scalar::log2_of(term.coefficient);
     const double whole = exponent(log.whole + log.part).head;
-    step.log_scale = {static_cast<T>(whole), static_cast<T>(scalar::fenced(log.whole - whole) + log.part)};
+    step.log_scale = {static_cast<T>(whole), static_cast<T>(fenced(log.whole - whole) + log.part)};
     for (int i = 0; i < term.count; ++i) {
       const Exponent<double>& p = term.factors[i].power;
       step.exponents[i] = {static_cast<T>(p.value), static_cast<T>(p.head), static_cast<T>(p.tail)};
@@ -337,9 +352,11 @@ class Assembler {
   Code& code_;
   bool has_tables_;
   Slot next_slot_ = Code::first_free;
-  struct {
+  struct Known {
     Octaves octaves;
-    Slot log;  ///< where its logarithm is, or 0
+    Slot log = 0;                                    ///< where its logarithm is, if anywhere
+    Step<T>* checker = nullptr;                      ///< the step whose window it must be in
+    Octaves allowed{-Octaves::none, Octaves::none};  ///< that window
   } slots_[Code::most_slots];
 };
 

@@ -1,7 +1,7 @@
 // A law as the library holds it: checked, and with any faster ways that its own file offers.
 #pragma once
 
-#include "../math/pair.hpp"
+#include "../math/fastest.hpp"
 #include "constants.hpp"
 
 DATAWALL_BEGIN_DETAIL
@@ -37,13 +37,10 @@ struct Side {
 /// Everything from the formula alone. Each flag names the members that a law's own Hooks may add.
 template <class Law>
 struct ByFormula {
-  static constexpr bool has_floor = false;    ///< floor
-  static constexpr bool has_harm = false;     ///< harm
-  static constexpr bool has_sides = false;    ///< row_side and column_side
-  static constexpr bool has_factors = false;  ///< whether those sides have factors
-  /// Arrays up to this long take less time as scalar calls than vectors take to start.
-  template <class Out>
-  static constexpr std::size_t longest_singly = 12;
+  static constexpr bool has_floor = false;  ///< floor
+  static constexpr bool has_harm = false;   ///< harm
+  /// Arrays of doubles, and of floats, up to this long take less time as scalar calls than on vectors.
+  static constexpr std::size_t longest_singly[] = {12, 12};
   /// How many starts a fit draws.
   static constexpr int starts = 160;
 
@@ -55,6 +52,9 @@ struct ByFormula {
 
   static DATAWALL_INLINE constexpr void check(Law given, Rules& rules) { given.constants(rules); }
   DATAWALL_INLINE constexpr void check_seen(double /*seen*/, std::size_t /*index*/) const {}
+  /// A term of 0 says that the cells do not separate.
+  static constexpr Side row_side(double /*params*/, double /*unique*/) { return {}; }
+  static constexpr Side column_side(double /*unique*/, double /*tokens*/) { return {}; }
 
   /// `Result` is the type that the loss will be rounded to.
   template <class Result = double>

@@ -20,7 +20,6 @@ void fold_linear_steps(Program<T>& code) {
     zero = code.constants[k].value == 0 ? code.constants[k].slot : zero;
   int reads[Program<T>::most_slots] = {};
   int writer[Program<T>::most_slots] = {};  // the step's number, from 1
-  ++reads[code.result];
   for (int i = 0; i < code.step_count; ++i) {
     for (const Slot slot : reads_of(code.steps[i])) ++reads[slot];
   }
@@ -30,8 +29,9 @@ void fold_linear_steps(Program<T>& code) {
     const int source = writer[step.in[0]] - 1;
     if (step.action == Action::linear && source >= 0 && reads[step.in[0]] == 1) {
       Step<T> folded = code.steps[source];
-      if (folded.action <= Action::ln && folded.addend == zero && folded.scale == 1) {
+      if (folded.action <= Action::ln && folded.addend == zero && folded.scale == 1 && !folded.checks) {
         folded.scale = step.scale, folded.addend = step.addend, folded.out = step.out;
+        folded.checks = step.checks, folded.window = step.window;
         step = folded;
         dropped[source] = true;
       }
@@ -53,11 +53,7 @@ void lead_with_long_step(Program<T>& code) {
   for (int k = 0; k < code.constant_count; ++k) ready[code.constants[k].slot] = true;
   code.first_checks_inputs = false;
   for (int i = 0; i + 1 < code.step_count && !code.first_checks_inputs; ++i) {
-    Step<T> step = code.steps[i];
-    // The curve takes no more than the tokens anyway.
-    if (step.action == Action::effective && step.in[0] == Code::seen && step.in[1] == Code::tokens &&
-        step.scale == 1)
-      step.in[0] = Code::unique;
+    const Step<T> step = code.steps[i];
     code.first_checks_inputs = (step.action == Action::effective || step.action == Action::table_power) &&
                                ready[step.in[0]] && ready[step.in[1]] && ready[step.addend] &&
                                step.scale == 1;
@@ -75,7 +71,6 @@ bool share_homes(Program<T>& code) {
   for (int i = 0; i < code.step_count; ++i) {
     for (const Slot slot : reads_of(code.steps[i])) last_read[slot] = i + 1;
   }
-  last_read[code.result] = Code::most_steps + 1;
   code.reads_seen = last_read[Code::seen] > 0;
   int taken_until[Code::most_live] = {};
   bool fits = true;

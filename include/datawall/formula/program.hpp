@@ -29,6 +29,11 @@ struct Window {
 
   /// Up to infinity, as unique tokens may be.
   static constexpr Window above(double low) { return between(low, Layout<T>::bias + 1, 1); }
+
+  /// Under 2^high, negative values included.
+  static constexpr Window below(double high) {
+    return {0, between(-2000, high).limit ^ between(-2000, 0).shift};
+  }
 };
 
 /// Vectors take counts from 2^lowest_octave to 2^highest_octave. The scalar path takes the others.
@@ -40,22 +45,23 @@ inline constexpr double highest_octave = Layout<T>::wide ? 160 : 100;
 template <class T>
 inline constexpr double decay_octaves = Layout<T>::wide ? 80 : 25;
 
-/// What a step computes from its slots a, b, c, d. Those marked + add their `addend`.
+/// What a step computes from its slots a, b, c, d. Those marked + add their `addend`. Those up to `check` are
+/// able to check their own result.
 enum class Action : std::uint8_t {
   linear,             ///< + scale a
   product,            ///< + scale a b
   ratio,              ///< + scale a b / (c d)
-  exp,                ///< + scale 2^(p a b)
+  exp,                ///< + scale 2^(p a), or with a `count` of 1, 2^(p a b)
   ln,                 ///< + scale ln a
-  table_power,        ///< + scale a^p, from tables made for that scale and p
+  smaller,            ///< of a and b, which with a `count` of 1 may be negative
+  larger,             ///< of a and b
+  check,              ///< a itself, which it does not write
+  table_power,        ///< + scale a^p, from the table numbered `count`, which is made for that scale and p
   power,              ///< + scale x^p, where a is log2 x
-  powers,             ///< + scale x^p y^q ..., likewise, or 0 where `nonzero` is
+  powers,             ///< + scale x^p y^q ..., likewise, for `count` powers; or 0 where `nonzero` is
   log2,               ///< of a, into two slots
   effective,          ///< the repetition curve at b, with scale a fresh and a decay of p
   varying_effective,  ///< likewise, with a decay of c
-  smaller,            ///< of a and b, which with a `count` of 1 may be negative
-  larger,
-  check  ///< that a is in the window, or with a `count` of 1 that |a| is
 };
 
 using Slot = std::uint8_t;
@@ -64,27 +70,12 @@ inline constexpr int most_factors = 4;
 template <class T>
 struct Step {
   Action action;
-  Slot out, in[most_factors], addend, nonzero, count;  // `count` of the powers, or the table's number
+  Slot out, in[most_factors], addend, nonzero, count;
+  bool checks;  ///< whether its result must be in `window`
   T scale;
-  Window<T> window;  ///< outside which the runs go to the scalar path
+  Window<T> window, argument;  ///< outside which the runs go to the scalar path
   Log2<T> log_scale;
   Exponent<T> exponents[most_factors];
-};
-
-/// c x^p for floats on AVX2: a factor for each three bits of x's exponent, and a ratio of cubics in its
-/// mantissa.
-struct RatioTable {
-  static constexpr float centre = 1.4142135F;
-  float octaves[3][8], above[4], below[4];
-};
-
-/// c x^p on AVX-512: a factor for each four bits of x's exponent and for the first four of its mantissa, and
-/// a series in the rest. A double's exponent must be from -95 to 160.
-template <class T>
-struct SeriesTable {
-  static constexpr std::size_t terms = std::extent_v<decltype(Tables<T, 4>::power_folds)>;
-  alignas(64) T low_octaves[16], high_octaves[16], steps[16];
-  T series[terms];
 };
 
 template <class T>
@@ -101,20 +92,16 @@ struct Program {
   struct Power {
     double scale;
     Exponent<double> p;
-    union {
-      RatioTable ratio;
-      SeriesTable<T> series;
-    };
+    alignas(64) T entries[64];
   };
 
   Step<T> steps[most_steps];
   Fixed constants[most_slots];
   Power tables[most_tables];
   int step_count, slot_count, constant_count, table_count, tabulated;
-  Window<T> inputs[seen], results;
+  Window<T> inputs[seen];
   Slot homes[most_slots];  ///< slots that are never wanted at once share one
-  Slot result;
-  bool first_checks_inputs, reads_seen, checks_result;
+  bool first_checks_inputs, reads_seen;
 };
 
 /// The steps of a fit, whose constants stay open. The first three are leaves. `if_below` is c where a < b and

@@ -14,11 +14,13 @@ struct Tape : Assembler<T> {
   using Assembler<T>::Assembler;
   static constexpr int most_notes = 160;
 
-  /// offset + term. `origin` is the note of the term alone.
+  /// offset + term, where `origin` is the note of the term alone. With a `cap`, the smaller of it and the
+  /// term.
   struct Note {
     Term term;
     double offset;
     int origin;
+    double cap;
   } notes[most_notes];
   int count = 0;
 };
@@ -35,13 +37,14 @@ class Recorded {
   /// The slot with this value, for which it writes any steps that are still owed.
   Slot slot(Tape<T>& tape) const {
     if (tape_ == nullptr) return tape.constant(number_);
-    auto& [term, offset, origin] = note();
+    auto& [term, offset, origin, cap] = note();
     if (offset != 0 && has_powers()) {  // the term may be wanted again, as in z / (1 + z)
       term = term_of(Recorded(tape_, origin).slot(tape));
     }
     if (offset != 0 || !term.is_scaled_slot() || term.coefficient != 1)
       term = term_of(tape.sum(term, tape.constant(offset)));
-    offset = 0;
+    if (cap != 0) term = term_of(tape.extreme(Action::smaller, term.factors[0].slot, tape.constant(cap)));
+    offset = cap = 0;
     return term.factors[0].slot;
   }
 
@@ -86,6 +89,10 @@ class Recorded {
   }
 
   static Recorded smaller(const Recorded& a, const Recorded& b) {
+    if (a.tape_ == nullptr && b.tape_ != nullptr) return smaller(b, a);
+    if (a.tape_ != nullptr && b.tape_ == nullptr && is_count(b.number_) && a.term().coefficient > 0 &&
+        a.has_powers())
+      return {*a.tape_, a.term(), 0, 0, b.number_};
     return extreme(Action::smaller, a, b, Value::smaller(a.number_, b.number_));
   }
   static Recorded larger(const Recorded& a, const Recorded& b) {
@@ -106,12 +113,13 @@ class Recorded {
 
  private:
   Recorded(Tape<T>* tape, int index) : tape_(tape), index_(index) {}
-  Recorded(Tape<T>& tape, const Term& term, double offset = 0, int origin = 0) : tape_(&tape) {
+  Recorded(Tape<T>& tape, const Term& term, double offset = 0, int origin = 0, double cap = 0)
+      : tape_(&tape) {
     tape.failed = tape.failed || tape.count == Tape<T>::most_notes || !is_finite(offset) ||
                   !is_within(magnitude(term.coefficient), 1e-280, 1e280);
     if (tape.failed) tape.count = 0;
     index_ = tape.count++;
-    note() = {tape.failed ? term_of(0) : term, tape.failed ? 0 : offset, origin};
+    note() = {tape.failed ? term_of(0) : term, tape.failed ? 0 : offset, origin, cap};
   }
 
   static Term term_of(Slot slot) { return {1, 1, {{slot, {1, 1, 0}}}}; }
@@ -127,7 +135,7 @@ class Recorded {
 
   /// The value as a term. A sum is worked out first, so that nothing cancels that did not in the formula.
   const Term& term() const {
-    if (note().offset != 0) slot(*tape_);
+    if (note().offset != 0 || note().cap != 0) slot(*tape_);
     return note().term;
   }
 
@@ -137,6 +145,7 @@ class Recorded {
   };
   Scaled scaled_slot(Tape<T>& tape) const {
     if (tape_ != nullptr && term().is_scaled_slot()) return {term().coefficient, term().factors[0].slot};
+    if (tape_ != nullptr && term().coefficient < 0) return {-1, times(*this, -1.0).slot(tape)};
     return {1, slot(tape)};
   }
 
@@ -153,6 +162,7 @@ class Recorded {
     if (a.tape_ == nullptr) return b.tape_ == nullptr ? Recorded(a.number_ * b.number_) : times(b, a);
     Tape<T>& tape = *a.tape_;
     if (b.tape_ == nullptr && is_zero(b.number_)) return 0.0;
+    if (b.tape_ != nullptr && a.index_ == b.index_ && a.term().divisors() > 1) a.slot(tape);  // one division
     if (b.tape_ != nullptr && a.term().count + b.term().count > most_factors) a.slot(tape), b.slot(tape);
     Term result = a.term();
     const Term other = b.tape_ == nullptr ? Term{b.number_, 0, {}} : b.term();
@@ -170,10 +180,12 @@ class Recorded {
   }
 
   /// The power goes to each factor, so each must be 0 or more, and above 0 for a negative power.
+  /// It goes under a cap too, where the logarithms of the factors may be known already.
   template <class Raise>
   Recorded raised(double power, Raise raise) const {
-    if (term().coefficient < 0) slot(*tape_);
-    Term result = term();
+    const double cap = note().cap != 0 && power > 0 ? full_power(note().cap, raise({1, 1, 0})) : 0;
+    if (!is_count(cap) && term().coefficient < 0) slot(*tape_);
+    Term result = note().term;
     tape_->failed = tape_->failed || !is_within(magnitude(power), 1e-9, 1e3);
     result.coefficient = is_same(power, -1)        ? 1 / result.coefficient
                          : result.coefficient == 1 ? 1
@@ -183,7 +195,7 @@ class Recorded {
       factor.power = raise(factor.power);
       tape_->confine(factor.slot, factor.power.value < 0 ? -Tape<T>::safe : -Octaves::none, Tape<T>::safe);
     }
-    return {*tape_, result};
+    return {*tape_, result, 0, 0, is_count(cap) ? cap : 0};
   }
 
   static Recorded extreme(Action which, const Recorded& a, const Recorded& b, Value of_numbers) {

@@ -22,7 +22,7 @@ struct Sloped {
     return {a.value + b.value, a.slopes[k] + b.slopes[k]...};
   }
   friend DATAWALL_INLINE constexpr X operator-(X a, X b) {
-    return {scalar::fenced(a.value - b.value), a.slopes[k] - b.slopes[k]...};
+    return {fenced(a.value - b.value), a.slopes[k] - b.slopes[k]...};
   }
   friend DATAWALL_INLINE constexpr X operator*(X a, X b) {
     return {a.value * b.value, a.slopes[k] * b.value + a.value * b.slopes[k]...};
@@ -64,7 +64,7 @@ struct Sloped {
     const Curve curve = curve_of(decay.value);
     if (total.value <= unique.value || !curve.decays) return total;
     const double useful = Value::effective(unique.value, total.value, decay.value).value;
-    const auto left = value_at<double>(no_index, CurveAt<true>(curve), 0, unique.value, total.value);
+    const auto left = value_at<double>(no_index, CurveAt<MarginalValue>(curve), 0, unique.value, total.value);
     const double by_unique = useful - left * total.value;
     const double by_decay = decay.is_level() ? 0 : (by_unique - (1 - left) * unique.value) / decay.value;
     return {useful, left * total.slopes[k] + by_unique / unique.value * unique.slopes[k] +

@@ -2,14 +2,14 @@
 // refuse.
 #pragma once
 
-#include "../math/repetition_curve.hpp"
+#include "../repetition.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
 constexpr double not_a_number() {
-  return scalar::fenced(from_bits(Layout<double>::infinity | Layout<double>::unit >> 1));
+  return fenced(from_bits(Layout<double>::infinity | Layout<double>::unit >> 1));
 }
-constexpr double infinity() { return scalar::fenced(from_bits(Layout<double>::infinity)); }
+constexpr double infinity() { return fenced(from_bits(Layout<double>::infinity)); }
 constexpr bool is_whole(double x) {
   return is_within(magnitude(x), 0, 1e15) && static_cast<double>(static_cast<std::int64_t>(x)) == x;
 }
@@ -37,16 +37,12 @@ DATAWALL_COLD constexpr double extreme_power(double x, double y, double head, do
 
 template <bool rough = false>
 DATAWALL_INLINE constexpr double full_power(double x, const Exponent<double>& y) {
-  if (DATAWALL_LIKELY(is_within(x, 0x1p-140, 0x1p140) && bits_of(y.value) << 1 <= bits_of(4.0) << 1)) {
-    const Log2<double> log = scalar::log2_of(x);
-    if constexpr (rough) return scalar::exp2_within<rough>((log.whole + log.part) * y.value);
-    const auto at = scalar::stepped(log, scalar::log2_of</*early=*/true>(x), y);
-    return scalar::exp2_at_step<false>(at.shifted, at.k, at.f);
-  }
+  if (DATAWALL_LIKELY(is_within(x, 0x1p-140, 0x1p140) && bits_of(y.value) << 1 <= bits_of(4.0) << 1))
+    return scalar::exp2_within<rough>(scalar::stepped_power<rough>(x, y));
   return is_zero(x) && is_positive(y.value) ? 0 : extreme_power(x, y.value, y.head, y.tail);
 }
 
-/// A `rough` one has exponentials to a float's precision.
+/// A `rough` one has exponentials and powers to a float's precision.
 template <bool rough>
 struct BasicValue {
   using X = BasicValue;
@@ -59,11 +55,9 @@ struct BasicValue {
 
   // A difference is fenced, or -ffast-math would regroup (D - U) / U.
   friend DATAWALL_INLINE constexpr X operator+(X a, X b) { return a.value + b.value; }
-  friend DATAWALL_INLINE constexpr X operator-(X a, X b) { return scalar::fenced(a.value - b.value); }
+  friend DATAWALL_INLINE constexpr X operator-(X a, X b) { return fenced(a.value - b.value); }
   friend DATAWALL_INLINE constexpr X operator*(X a, X b) { return a.value * b.value; }
-  friend DATAWALL_INLINE constexpr X operator/(X a, X b) {
-    return scalar::fenced(a.value / scalar::fenced(b.value));
-  }
+  friend DATAWALL_INLINE constexpr X operator/(X a, X b) { return fenced(a.value / fenced(b.value)); }
 
   static DATAWALL_INLINE constexpr X power(X x, X y) {
     return full_power<rough>(x.value, rough ? Exponent<double>{y.value, y.value, 0} : exponent(y.value));
@@ -72,14 +66,14 @@ struct BasicValue {
     return full_power<rough>(x.value, quotient(exponent(1), n.value));
   }
   static DATAWALL_INLINE constexpr X smaller(X a, X b) {
-    return is_nan(a.value) ? a.value : scalar::fenced(lesser(a.value, b.value));
+    return is_nan(a.value) ? a.value : fenced(lesser(a.value, b.value));
   }
   static DATAWALL_INLINE constexpr X larger(X a, X b) {
-    return is_nan(a.value) ? a.value : scalar::fenced(greater(a.value, b.value));
+    return is_nan(a.value) ? a.value : fenced(greater(a.value, b.value));
   }
   static DATAWALL_INLINE constexpr X exp(X x) {
     if (rough && DATAWALL_LIKELY(is_within(magnitude(x.value), 0, 400)))
-      return scalar::exp2_within<rough>(x.value * log2e);
+      return scalar::exp2_within<rough>(scalar::stepped(x.value * log2e));
     return full_exp2({x.value * log2e, 0});
   }
 
@@ -90,13 +84,13 @@ struct BasicValue {
   }
 
   static DATAWALL_INLINE constexpr X effective(X unique, X total, X decay) {
-    const CurveAt<false> curve(curve_of(decay.value));
+    const CurveAt<EffectiveTokens> curve(curve_of(decay.value));
     if (!is_positive(decay.value)) return not_a_number();
     if (DATAWALL_LIKELY(are_usual(unique.value, total.value)))
       return curve.usual<rough>(unique.value, total.value);
     if (!is_positive(unique.value) || !(is_positive(total.value) || is_zero(total.value)))
       return not_a_number();
-    return CurveAt<false>::extreme(curve, unique.value, total.value, no_index);
+    return CurveAt<EffectiveTokens>::extreme(curve, unique.value, total.value, no_index);
   }
 };
 using Value = BasicValue<false>;

@@ -27,26 +27,27 @@ struct Support {
 DATAWALL_INLINE constexpr Support support_of(const Chinchilla& law) {
   const Log2<double> log_balance = scalar::log2_of(law.A / law.B * (law.alpha / law.beta));
   const Exponent<double> root = quotient(exponent(1), law.alpha);
-  return {is_same(law.alpha, law.beta), scalar::power_of(log_balance, root), scalar::times(log_balance, root),
-          quotient(exponent(law.beta), law.alpha)};
+  return {is_same(law.alpha, law.beta), scalar::exp2_clamped(scalar::stepped(log_balance, log_balance, root)),
+          scalar::times(log_balance, root), quotient(exponent(law.beta), law.alpha)};
 }
 
 #ifdef DATAWALL_PAIRS
-/// It takes its constants one by one, because a struct of them would be passed through memory.
-template <class X>
-DATAWALL_INLINE double sum_of_powers(X counts, X coefficients, X value, X head, X tail) {
-  const X terms = scalar::power_of(scalar::log2_of(counts), scalar::log2_of<true>(counts),
-                                   Exponent<X>{value, head, tail}) *
-                  coefficients;
-  return terms.v[0] + terms.v[1];
+/// Given `curve`, the decays and the available counts, it takes the counts along the repetition curve first.
+/// Its constants come one by one, because a struct of them would be passed through memory.
+template <bool rough, class... Pairs>
+DATAWALL_INLINE double sum_of_powers(Pair counts, Pair coefficients, Pair value, Pair head, Pair tail,
+                                     Pairs... curve) {
+  if constexpr (sizeof...(curve) > 0) counts = scalar::effective<rough>(curve..., counts);
+  const Pair terms =
+      scalar::exp2_clamped<rough>(scalar::stepped_power<rough>(counts, {value, head, tail})) * coefficients;
+  return terms[0] + terms[1];
 }
 #endif
 
 template <>
 struct Hooks<Chinchilla> : ByFormula<Chinchilla> {
-  static constexpr bool has_floor = true, has_harm = true, has_sides = true;
-  template <class Out>
-  static constexpr std::size_t longest_singly = sizeof(Out) == 8 ? 13 : 26;
+  static constexpr bool has_floor = true, has_harm = true;
+  static constexpr std::size_t longest_singly[] = {13, 26};
   static constexpr int starts = 12;
   static constexpr const char* name = "datawall::Chinchilla";
   Exponent<double> minus_alpha, minus_beta;
@@ -74,21 +75,20 @@ struct Hooks<Chinchilla> : ByFormula<Chinchilla> {
 
 #ifdef DATAWALL_PAIRS
   /// The two terms go through the same kernels as one Pair.
-  template <auto sum, class X, class... More>
-  DATAWALL_INLINE double paired(X counts, More... more) const {
-    using scalar::fenced;  // without it, g++ stores each two constants and loads them as one, which stalls
-    return law.E + scalar::fastest<sum>(counts, X(fenced(law.A), law.B),
-                                        X(fenced(minus_alpha.value), minus_beta.value),
-                                        X(minus_alpha.head, minus_beta.head),
-                                        X(fenced(minus_alpha.tail), minus_beta.tail), more...);
+  /// Without the fences, g++ stores each two constants and loads them as one, which stalls.
+  template <class Result, class... Pairs>
+  DATAWALL_INLINE double paired(Pair counts, Pairs... curve) const {
+    return law.E + scalar::fastest<sum_of_powers<sizeof(Result) == 4, Pairs...>>(
+                       counts, Pair{fenced(law.A), law.B}, Pair{fenced(minus_alpha.value), minus_beta.value},
+                       Pair{minus_alpha.head, minus_beta.head},
+                       Pair{fenced(minus_alpha.tail), minus_beta.tail}, curve...);
   }
 #endif
 
   template <class Result = double>
   DATAWALL_INLINE constexpr double loss(double params, double /*unique*/, double tokens) const {
 #ifdef DATAWALL_PAIRS
-    using X = scalar::Pair<Result>;
-    if (!DATAWALL_IS_CONSTANT()) return paired<sum_of_powers<X>>(X(params, tokens));
+    if (!DATAWALL_IS_CONSTANT()) return paired<Result>(Pair{params, tokens});
 #endif
     return law.E + model_term(params) + data_term(tokens);
   }
@@ -99,19 +99,10 @@ struct Hooks<Chinchilla> : ByFormula<Chinchilla> {
   constexpr Side column_side(double /*unique*/, double tokens) const { return {data_term(tokens), 0}; }
 };
 
-#ifdef DATAWALL_PAIRS
-template <class X>
-DATAWALL_INLINE double sum_of_decayed_powers(X counts, X coefficients, X value, X head, X tail, X available,
-                                             X decays) {
-  return sum_of_powers(scalar::effective(decays, available, counts), coefficients, value, head, tail);
-}
-#endif
-
 template <>
 struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
-  static constexpr bool has_floor = true, has_harm = true, has_sides = true;
-  template <class Out>
-  static constexpr std::size_t longest_singly = sizeof(Out) == 8 ? 7 : 14;
+  static constexpr bool has_floor = true, has_harm = true;
+  static constexpr std::size_t longest_singly[] = {7, 14};
   static constexpr const char* name = "datawall::DecayLaw";
   static constexpr std::size_t nested = size_of<Chinchilla>;
   Hooks<Chinchilla> base;
@@ -159,11 +150,9 @@ struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
   DATAWALL_INLINE constexpr double loss(double params, double unique, double tokens) const {
     const double seen = lesser(unique, tokens);
 #ifdef DATAWALL_PAIRS
-    using X = scalar::Pair<Result>;
     if (!DATAWALL_IS_CONSTANT()) {  // a count that does not decay is all available
-      return base.paired<sum_of_decayed_powers<X>>(
-          X(params, tokens), X(model.decays ? support.at(seen) : params, data.decays ? seen : tokens),
-          X(scalar::fenced(model.decay), data.decay));
+      return base.paired<Result>(Pair{params, tokens}, Pair{fenced(model.decay), data.decay},
+                                 Pair{model.decays ? support.at(seen) : params, data.decays ? seen : tokens});
     }
 #endif
     return base.loss(useful_params(params, seen), seen, useful_tokens(seen, tokens));
@@ -194,9 +183,8 @@ struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
 
 template <>
 struct Hooks<OverfitLaw> : ByFormula<OverfitLaw> {
-  static constexpr bool has_harm = true, has_sides = true, has_factors = true;
-  template <class Out>
-  static constexpr std::size_t longest_singly = Hooks<Chinchilla>::longest_singly<Out>;
+  static constexpr bool has_harm = true;
+  static constexpr std::size_t longest_singly[] = {13, 26};
   static constexpr const char* name = "datawall::OverfitLaw";
   static constexpr std::size_t nested = size_of<Chinchilla>;
   Hooks<Chinchilla> base;

@@ -21,7 +21,7 @@ DATAWALL_KERNEL X effective(const T& decay, const Stretch<X>& at) {
 }
 
 /// The curve at `total`, for counts whose product with the decay is finite.
-template <class X, class T>
+template <bool rough = false, class X, class T>
 DATAWALL_KERNEL X effective(const T& decay, const X& available, const X& total) {
-  return effective(decay, stretch(decay, available, total));
+  return effective<rough>(decay, stretch(decay, available, total));
 }

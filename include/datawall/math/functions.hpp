@@ -5,6 +5,7 @@
 
 DATAWALL_BEGIN_DETAIL
 
+using scalar::fenced;
 using scalar::greater;
 using scalar::lesser;
 
@@ -17,24 +18,23 @@ constexpr double clamped(double x, double low, double high) { return greater(les
 
 DATAWALL_INLINE constexpr Exponent<double> exponent(double value) {
   constexpr double rounder = Layout<double>::rounder<10>;
-  const double head = scalar::fenced(scalar::fenced(value + rounder) - rounder);
-  return {value, head, scalar::fenced(value - head)};
+  const double head = fenced(fenced(value + rounder) - rounder);
+  return {value, head, fenced(value - head)};
 }
 
 /// a / b, to more than a double's precision.
 DATAWALL_INLINE constexpr Exponent<double> quotient(const Exponent<double>& a, double b) {
   const Exponent<double> q = exponent(a.value / b);
   const Exponent<double> divisor = exponent(b);
-  const double left = scalar::fenced(scalar::fenced(a.head - q.head * divisor.head) + a.tail);
-  return {q.value, q.head, scalar::fenced(left - scalar::fenced(q.head * divisor.tail)) / b};
+  const double left = fenced(fenced(a.head - q.head * divisor.head) + a.tail);
+  return {q.value, q.head, fenced(left - fenced(q.head * divisor.tail)) / b};
 }
 
 /// a * b, likewise.
 DATAWALL_INLINE constexpr Exponent<double> product(const Exponent<double>& a, double b) {
   const Exponent<double> factor = exponent(b);
   const double head = exponent(a.value * b).head;
-  return {a.value * b, head,
-          scalar::fenced(a.head * factor.head - head) + scalar::fenced(a.head * factor.tail + a.tail * b)};
+  return {a.value * b, head, fenced(a.head * factor.head - head) + fenced(a.head * factor.tail + a.tail * b)};
 }
 
 /// The natural logarithm of a normal x. Its error is absolute, near 1e-16, where x is near 1.
@@ -45,7 +45,8 @@ constexpr double exp_of(double x) { return scalar::exp2_of(Log2<double>{clamped(
 
 /// x^y for a normal x, stopping where exp_of does.
 DATAWALL_INLINE constexpr double power(double x, const Exponent<double>& y) {
-  return scalar::power_of(scalar::log2_of(x), y);
+  const Log2<double> log = scalar::log2_of(x);
+  return scalar::exp2_clamped(scalar::stepped(log, log, y));
 }
 constexpr double power(double x, double y) { return power(x, exponent(y)); }
 

@@ -22,10 +22,6 @@ struct Exponent {
   T value, head, tail;
 };
 
-/// Whether two terms of each series are enough, as for doubles whose result becomes a float.
-template <class X>
-inline constexpr bool is_rough = false;
-
 /// A count on the repetition curve: its fresh part, and R/R* for the rest.
 template <class X>
 struct Stretch {

@@ -1,8 +1,8 @@
 // The primitives on one double, and the kernels built on them. All of it is constexpr.
 #pragma once
 
-#include "device_tables.hpp"
-#include "parts.hpp"
+#include "pair.hpp"
+#include "tables.hpp"
 
 DATAWALL_BEGIN_DETAIL
 namespace scalar {
@@ -10,9 +10,8 @@ namespace scalar {
 template <class X>
 using Element = double;
 template <class T>
-inline constexpr int exp_bits = 7;
-template <class T>
-inline constexpr int log_bits = 7;
+inline constexpr int table_bits = 7;
+inline constexpr bool waits_on_latency = true;
 
 DATAWALL_ANYWHERE DATAWALL_INLINE double hidden_from_optimiser(double x) {
 #ifdef DATAWALL_REGISTER
@@ -29,10 +28,12 @@ DATAWALL_INLINE constexpr double fenced(double x) {
   return DATAWALL_IS_CONSTANT() ? x : hidden_from_optimiser(x);
 }
 
-DATAWALL_INLINE constexpr double in_step(double x) { return x; }
-DATAWALL_INLINE constexpr double mul_add(double a, double b, double c) { return a * b + c; }
-DATAWALL_INLINE constexpr double mul_sub(double a, double b, double c) { return a * b - c; }
-DATAWALL_INLINE constexpr double neg_mul_add(double a, double b, double c) { return c - a * b; }
+// clang-format off
+template <class X> DATAWALL_INLINE constexpr X in_step(X x) { return x; }
+template <class A, class B, class C> DATAWALL_INLINE constexpr auto mul_add(A a, B b, C c) { return a * b + c; }
+template <class A, class B, class C> DATAWALL_INLINE constexpr auto mul_sub(A a, B b, C c) { return a * b - c; }
+template <class A, class B, class C> DATAWALL_INLINE constexpr auto neg_mul_add(A a, B b, C c) { return c - a * b; }
+// clang-format on
 DATAWALL_INLINE constexpr double lesser(double a, double b) { return a < b ? a : b; }
 DATAWALL_INLINE constexpr double greater(double a, double b) { return a > b ? a : b; }
 DATAWALL_INLINE constexpr double if_less(double a, double b, double then, double otherwise) {
@@ -56,14 +57,6 @@ template <std::size_t size>
 DATAWALL_INLINE constexpr Row<double> look_up(const double (&rows)[size], std::uint64_t index) {
   return {rows[index * 2 % size], rows[index * 2 % size + 1]};
 }
-
-template <class X>
-inline constexpr bool scales_directly = false;
-
-/// Vector callers keep their powers in range. A scalar may be anything, so every power is clamped.
-inline constexpr bool powers_need_clamping = true;
-
-inline constexpr bool waits_on_latency = true;
 
 // The kernels are written once over a number type X. They are included again for each instruction set, with
 // DATAWALL_KERNEL standing for its attributes, because a compiler inlines nothing across instruction sets.

@@ -6,6 +6,8 @@
 
 DATAWALL_BEGIN_DETAIL
 
+inline constexpr std::size_t chunk = 256;
+
 /// Fills up to `chunk` plans. Vectors find the balance points and the losses; the limits are applied singly.
 template <class Law>
 void plan_chunk(const Hooks<Law>& hooks, const Limits& limits, const double* flops, Span<Plan> plans,
@@ -30,12 +32,14 @@ void plan_chunk(const Hooks<Law>& hooks, const Limits& limits, const double* flo
     params[i] = run.params;
     tokens[i] = run.tokens;
   }
-  const std::size_t done = Vectorised<Hooks<Law>, double>(hooks).run(
-      {{params, 0}, {nullptr, limits.unique}, {tokens, 0}}, losses, plans.length);
-  for (std::size_t i = 0; i < plans.length; ++i) {
-    const double loss = i < done ? losses[i] : hooks.loss(params[i], limits.unique, tokens[i]);
-    plans[i] = checked_plan(hooks, plan_of(limits, flops[i], {params[i], tokens[i]}, loss), first + i);
-  }
+  const auto singly = [&](std::size_t i, std::size_t end) {
+    for (; i < end; ++i) losses[i] = hooks.loss(params[i], limits.unique, tokens[i]);
+  };
+  Vectorised<Hooks<Law>, double>(hooks).run(Span{losses, plans.length}, singly,
+                                            Span<const double>{params, plans.length}, limits.unique,
+                                            Span<const double>{tokens, plans.length});
+  for (std::size_t i = 0; i < plans.length; ++i)
+    plans[i] = checked_plan(hooks, plan_of(limits, flops[i], {params[i], tokens[i]}, losses[i]), first + i);
 }
 
 DATAWALL_END_DETAIL

@@ -1,4 +1,4 @@
-// Ranges of other types to doubles, and results to floats, a vector at a time.
+// Ranges of other types to doubles, a vector at a time.
 
 template <class T>
 DATAWALL_KERNEL Doubles widened_vector(const T* from) {
@@ -20,23 +20,9 @@ DATAWALL_KERNEL Doubles widened_vector(const T* from) {
 }
 
 template <class T>
-DATAWALL_KERNEL std::size_t perform(const Conversion<T, double>& given) {
+DATAWALL_KERNEL std::size_t perform(const Conversion<T>& given) {
   const auto [from, to, count] = given;
   std::size_t i = 0;
   for (; i + Block::width <= count; i += Block::width) store_vector(to + i, widened_vector(from + i));
   return i;
-}
-
-template <class T>
-DATAWALL_KERNEL std::size_t perform(const Conversion<T, float>& given) {
-  const auto [from, to, count] = given;
-  Tracker<T> tracker(Window<T>::between(-2000, 127));
-  const std::size_t end = count / block_size * block_size;
-  for (std::size_t i = 0; i < end; i += block_size) tracker.add(load_block(from + i));
-  if (tracker.strayed()) return 0;
-  for (std::size_t i = 0; i < end; i += Block::width) {
-    const auto x = __builtin_convertvector(load_vector(from + i), VectorOf<float, vector_bytes / 2>::Aligned);
-    __builtin_memcpy(to + i, &x, sizeof x);
-  }
-  return end;
 }

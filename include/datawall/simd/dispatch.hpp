@@ -16,8 +16,9 @@ struct KernelTable : Kernel<Tasks>... {
   static constexpr KernelTable filled() { return {avx2::kernel<Tasks>()...}; }
 };
 template <class... Ts>
-using AllKernels = KernelTable<Sweep<Program<Ts>, Ts>..., Sweep<const CurveAt<false>, Ts>...,
-                               Sweep<const CurveAt<true>, Ts>..., RowSum<Ts>..., BalanceSweep, GraphSweep>;
+using AllKernels =
+    KernelTable<Sweep<Workspace<Ts>, Ts>..., Sweep<const CurveAt<EffectiveTokens>, Ts>...,
+                Sweep<const CurveAt<MarginalValue>, Ts>..., RowSum<Ts>..., BalanceSweep, GraphSweep>;
 #if __clang_major__ == 9
 AllKernels<double, float> optimised_kernels{};
 DATAWALL_OPTIMISED(kernels, const auto assigned = optimised_kernels = optimised_kernels.filled();)

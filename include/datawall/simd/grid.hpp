@@ -10,62 +10,41 @@ inline bool is_tame(const Side& side) {
   return is_within(side.term, 1e-18, 1e18) && (is_zero(side.factor) || is_within(side.factor, 1e-18, 1e18));
 }
 
-template <class T>
-void add_row(const Kernel<RowSum<T>>& kernel, const RowSum<T>& row) {
-  for (std::size_t j = kernel.run != nullptr ? kernel.run(row) : 0; j < row.count; ++j) {
-    row.out[j] = row.terms[j] + row.offset + (row.factors != nullptr ? row.factors[j] * row.weight : 0);
-  }
-}
-
-/// Works in tiles, whose sides fit on the stack. `whole_formula(row, first, count)` gets the cells that do
-/// not separate.
-template <class Law, class N, class D, class T, class WholeFormula>
-void add_sides(const Hooks<Law>& hooks, Span<const N> params, double unique, Span<const D> tokens, T* out,
-               WholeFormula whole_formula) {
-  constexpr std::size_t tile = 1024;
-  const auto kernel = kernel_for<RowSum<T>>();
-  Side rows[tile];
-  T terms[tile];
-  T factors[tile];
-  for (std::size_t top = 0; top < params.length; top += tile) {
-    const std::size_t height = params.length - top < tile ? params.length - top : tile;
-    for (std::size_t i = 0; i < height; ++i) rows[i] = hooks.row_side(widened(params[top + i]), unique);
-    for (std::size_t left = 0, width = 0; left < tokens.length; left += width) {
-      bool added = false;  // whether this run of columns separates
-      for (width = 0; width < tile && left + width < tokens.length; ++width) {
-        const double count = widened(tokens[left + width]);
-        const Side side = hooks.column_side(unique, count);
-        if (width > 0 && is_tame(side) != added) break;
-        added = is_tame(side);
-        terms[width] = conversion::saturated<T>(side.term);
-        factors[width] = conversion::saturated<T>(side.factor);
-      }
-      for (std::size_t i = 0; i < height; ++i) {
-        T* const cells = out + (top + i) * tokens.length + left;
-        if (added && is_tame(rows[i])) {
-          add_row(kernel, {terms, Hooks<Law>::has_factors ? factors : nullptr, static_cast<T>(rows[i].term),
-                           static_cast<T>(rows[i].factor), cells, width});
-        } else {
-          whole_formula(top + i, left, width);
-        }
-      }
-    }
-  }
-}
-
+/// Takes the columns in runs that separate, whose sides fit on the stack, and runs that do not.
 template <class Law, class N, class D, class T>
 void fill_grid(const Hooks<Law>& hooks, Span<const N> params, double unique, Span<const D> tokens, T* out) {
+  constexpr std::size_t tile = 1024;
   Vectorised<Hooks<Law>, Precision<T, Span<const D>>> vectorised(hooks);
-  const auto whole_formula = [&](std::size_t row, std::size_t first, std::size_t count) {
-    const Span cells{out + row * tokens.length + first, count};
-    const Span columns{tokens.pointer + first, count};
-    if (count < 8) return evaluate_singly(hooks, cells, 0, count, widened(params[row]), unique, columns);
-    evaluate_on(vectorised, hooks, cells, widened(params[row]), unique, columns);
-  };
-  if constexpr (Hooks<Law>::has_sides) {
-    add_sides(hooks, params, unique, tokens, out, whole_formula);
-  } else {
-    for (std::size_t row = 0; row < params.length; ++row) whole_formula(row, 0, tokens.length);
+  const auto kernel = kernel_for<RowSum<T>>();
+  alignas(64) T terms[tile], factors[tile];
+  Side rows[32]{};  // several at a time, so that their chains of operations overlap
+  for (std::size_t left = 0, width = 0; left < tokens.length; left += width) {
+    bool separates = false;
+    for (width = 0; left + width < tokens.length && (width < tile || !separates); ++width) {
+      const Side side = hooks.column_side(unique, widened(tokens[left + width]));
+      if (width > 0 && is_tame(side) != separates) break;
+      separates = is_tame(side);
+      if (separates) terms[width] = static_cast<T>(side.term), factors[width] = static_cast<T>(side.factor);
+    }
+    const Span columns{tokens.pointer + left, width};
+    for (std::size_t i = 0; i < params.length; ++i) {
+      for (std::size_t k = 0; separates && i % 32 == 0 && k < 32 && i + k < params.length; ++k)
+        rows[k] = hooks.row_side(widened(params[i + k]), unique);
+      const double size = widened(params[i]);
+      const Span cells{out + i * tokens.length + left, width};
+      const auto singly = [&](std::size_t first, std::size_t end) {
+        evaluate_singly(hooks, cells, first, end, size, unique, columns);
+      };
+      const Side side = rows[i % 32];
+      if (separates && is_tame(side)) {
+        const RowSum<T> row{terms,         factors, static_cast<T>(side.term), static_cast<T>(side.factor),
+                            cells.pointer, width};
+        for (std::size_t j = kernel.run != nullptr ? kernel.run(row) : 0; j < width; ++j)
+          cells[j] = terms[j] + row.offset + factors[j] * row.weight;
+      } else {
+        width < 8 ? singly(0, width) : vectorised.run(cells, singly, size, unique, columns);
+      }
+    }
   }
 }
 

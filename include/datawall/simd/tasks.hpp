@@ -5,7 +5,7 @@
 
 #include "../formula/program.hpp"
 #include "../math/balance.hpp"
-#include "../math/repetition_curve.hpp"
+#include "../repetition.hpp"
 
 DATAWALL_BEGIN_DETAIL
 
@@ -26,31 +26,42 @@ inline constexpr std::size_t block_bytes = 128;
 /// Parameters, unique tokens and tokens.
 inline constexpr std::size_t input_count = Program<double>::seen;
 
-/// Blocks of values, `step` elements apart. With a step of 0, one block serves for all.
+/// The most elements in a round. Each loop takes a whole round before the next, so it must stay in the cache.
 template <class T>
-struct Column {
-  const T* data;
-  std::size_t step;
-};
+inline constexpr std::size_t longest_round = 2048 / sizeof(T);
 
-template <class T>
-struct Blocks {
-  Column<T> columns[input_count];
-  T* out;
-  std::size_t count;
-  bool streams;  ///< whether to write past the cache, which needs `out` on a cache line
-};
-
-/// A Program or a CurveAt over arrays. Its kernel returns how many blocks it did before values for the scalar
-/// path.
+/// A Workspace or a CurveAt over one round of whole blocks. Its kernel returns how many elements it wrote
+/// before values for the scalar path.
 template <class Formula, class T>
 struct Sweep {
   using Element = T;
   Formula* formula;
-  const Blocks<T>*first, *end;
+  const T* inputs[input_count];
+  T* out;
+  std::size_t count;
+  bool streams;  ///< whether to write past the cache, which needs `out` on a cache line
+
+  /// An input in the next round, or after the last of them the results, unless they stream.
+  DATAWALL_INLINE const T* ahead(std::size_t input) const {
+    if (input == input_count) return streams ? inputs[0] : out;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the array
+    return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(inputs[input]) + longest_round<char>);
+  }
 };
 
-/// out[j] = terms[j] + offset + factors[j] * weight. Without `factors`, that is one addition a cell.
+/// A Program, with room for a round of each of its slots.
+template <class T>
+struct Workspace {
+  /// A size that is a power of 2 would crowd the slots into a few cache sets.
+  static constexpr std::size_t stride = longest_round<T> + 64 / sizeof(T);
+  alignas(64) T room[Program<T>::most_live][stride];
+  T* places[Program<T>::most_slots];
+  Program<T>* code;
+  std::size_t filled;  ///< the elements of each constant that are in place
+};
+
+/// out[j] = terms[j] + offset + factors[j] * weight. With a weight of 0, that is one addition a cell. Its
+/// kernel returns how many cells it did: all but those short of a block.
 template <class T>
 struct RowSum {
   using Element = T;
@@ -60,12 +71,12 @@ struct RowSum {
   std::size_t count;
 };
 
-/// Its kernel returns how many elements it did: whole vectors, or none if a float would be near overflow.
-template <class From, class To>
+/// Its kernel returns how many elements it did: all but those short of a vector.
+template <class From>
 struct Conversion {
   using Element = double;
   const From* from;
-  To* to;
+  double* to;
   std::size_t count;
 };
 

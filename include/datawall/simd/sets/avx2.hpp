@@ -25,13 +25,9 @@ inline constexpr std::size_t doubles_per_block = 16, floats_per_block = 32;
 inline constexpr std::size_t doubles_per_block = 16, floats_per_block = 16;
 #endif
 template <class T>
-inline constexpr int exp_bits = 0;
+inline constexpr int table_bits = 0;
 template <class T>
-inline constexpr int log_bits = 0;
-template <class X>
-inline constexpr bool scales_directly = false;
-template <class T>
-using PowerTable = std::conditional_t<Layout<T>::wide, void, RatioTable>;
+inline constexpr bool has_tables = !Layout<T>::wide;
 
 #include "vector.inc"
 
@@ -47,13 +43,10 @@ DATAWALL_KERNEL Floats vector_greater(Floats a, Floats b) { return _mm256_max_ps
 DATAWALL_KERNEL Halves vector_greater(Halves a, Halves b) {
   return Halves(_mm256_max_epi16(__m256i(a), __m256i(b)));
 }
-DATAWALL_KERNEL Doubles vector_exponent(Doubles x) { return exponent_by_bits(x); }
-DATAWALL_KERNEL Floats vector_exponent(Floats x) { return exponent_by_bits(x); }
 DATAWALL_KERNEL bool any_set(Halves x) { return _mm256_testz_si256(__m256i(x), __m256i(x)) == 0; }
 DATAWALL_KERNEL void stream_vector(void* to, Halves x) {
   _mm256_stream_si256(static_cast<__m256i*>(to), __m256i(x));
 }
-DATAWALL_KERNEL void finish_streaming() { _mm_sfence(); }
 
 /// table[index % size]. A table of 4 is stored twice, for the cheaper permute within each half.
 DATAWALL_KERNEL Floats vector_pick(InSet /*tag*/, const float* table, BitsVector<float> index,

@@ -13,13 +13,9 @@ namespace avx512 {
 inline constexpr std::size_t vector_bytes = 64;
 inline constexpr std::size_t doubles_per_block = 16, floats_per_block = 32;
 template <class T>
-inline constexpr int exp_bits = 4;
+inline constexpr int table_bits = 4;
 template <class T>
-inline constexpr int log_bits = 4;
-template <class X>
-inline constexpr bool scales_directly = true;
-template <class T>
-using PowerTable = SeriesTable<T>;
+inline constexpr bool has_tables = true;
 
 #include "vector.inc"
 
@@ -50,27 +46,6 @@ DATAWALL_KERNEL bool any_set(Halves x) { return _mm512_test_epi32_mask(__m512i(x
 
 DATAWALL_KERNEL void stream_vector(void* to, Halves x) {
   _mm512_stream_si512(static_cast<__m512i*>(to), __m512i(x));
-}
-DATAWALL_KERNEL void finish_streaming() { _mm_sfence(); }
-
-/// Every second element, from `first` on.
-template <class T, std::size_t... lane>
-DATAWALL_KERNEL Vector<T> column(const T* first, std::index_sequence<lane...> /*lanes*/) {
-  return Vector<T>{first[2 * lane]...};
-}
-
-DATAWALL_KERNEL VectorRow<double> vector_look_up(InSet /*tag*/, const double (&rows)[32],
-                                                 BitsVector<double> index) {
-  constexpr std::make_index_sequence<8> lanes{};
-  return {_mm512_permutex2var_pd(column(rows, lanes), __m512i(index), column(rows + 16, lanes)),
-          _mm512_permutex2var_pd(column(rows + 1, lanes), __m512i(index), column(rows + 17, lanes))};
-}
-
-DATAWALL_KERNEL VectorRow<float> vector_look_up(InSet /*tag*/, const float (&rows)[32],
-                                                BitsVector<float> index) {
-  constexpr std::make_index_sequence<16> lanes{};
-  return {_mm512_maskz_permutexvar_ps(0xFFFF, __m512i(index), column(rows, lanes)),
-          _mm512_maskz_permutexvar_ps(0xFFFF, __m512i(index), column(rows + 1, lanes))};
 }
 
 /// table[index % 16]

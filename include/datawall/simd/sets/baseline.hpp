@@ -1,5 +1,4 @@
 // Primitives for the 128-bit vectors that every processor of a family has: SSE2 or NEON.
-// Two doubles are few enough to fetch their table rows with plain loads.
 #pragma once
 
 #include "../tasks.hpp"
@@ -19,13 +18,9 @@ namespace baseline {
 inline constexpr std::size_t vector_bytes = 16;
 inline constexpr std::size_t doubles_per_block = 4, floats_per_block = 16;
 template <class T>
-inline constexpr int exp_bits = sizeof(T) == 8 ? 7 : 0;
+inline constexpr int table_bits = sizeof(T) == 8 ? 7 : 0;
 template <class T>
-inline constexpr int log_bits = exp_bits<T>;
-template <class X>
-inline constexpr bool scales_directly = false;
-template <class T>
-using PowerTable = void;
+inline constexpr bool has_tables = false;
 
 #include "vector.inc"
 
@@ -49,26 +44,12 @@ DATAWALL_KERNEL Floats vector_greater(Floats a, Floats b) { return vmaxq_f32(a, 
 DATAWALL_KERNEL Halves vector_greater(Halves a, Halves b) { return vmaxq_s16(a, b); }
 #endif
 
-DATAWALL_KERNEL Doubles vector_exponent(Doubles x) { return exponent_by_bits(x); }
-DATAWALL_KERNEL Floats vector_exponent(Floats x) { return exponent_by_bits(x); }
-
 // These vectors are too narrow to wait on memory, so a streaming store is an ordinary one.
 DATAWALL_KERNEL void stream_vector(void* to, Halves x) { __builtin_memcpy(to, &x, sizeof x); }
-DATAWALL_KERNEL void finish_streaming() {}
 
 DATAWALL_KERNEL bool any_set(Halves x) {
   const auto words = reinterpret_cast<BitsVector<double>>(x);
   return (words[0] | words[1]) != 0;
-}
-
-template <std::size_t size>
-DATAWALL_KERNEL VectorRow<double> vector_look_up(InSet /*tag*/, const double (&rows)[size],
-                                                 BitsVector<double> index) {
-  // For index[1], g++ picks an instruction that waits on the last value of an unrelated register.
-  const auto second = static_cast<std::uint16_t>(reinterpret_cast<Halves>(index)[4]);
-  const Doubles low = vector_fenced(load_vector(rows + index[0] * 2 % size));
-  const Doubles high = vector_fenced(load_vector(rows + second * std::size_t{2} % size));
-  return {Doubles{low[0], high[0]}, Doubles{low[1], high[1]}};
 }
 
 #include "kernels.inc"

@@ -20,7 +20,7 @@ DATAWALL_TARGET std::size_t entry_point(const Task& task) {
 template <class Task>
 constexpr Kernel<Task> kernel() {
   using X = Lanes<typename Task::Element>;
-  return {&entry_point<Task>, X::size, !std::is_void_v<PowerTable<Element<X>>>};
+  return {&entry_point<Task>, X::size, has_tables<Element<X>>};
 }
 
 #undef DATAWALL_TARGET

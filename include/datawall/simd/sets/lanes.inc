@@ -5,14 +5,8 @@
 #define DATAWALL_EACH(name, parameters, expression) \
   friend DATAWALL_KERNEL Lanes name parameters { return Lanes(Each{}, (expression)...); }
 
-template <class T>
-struct BlockOf {
-  static constexpr std::size_t vectors =
-      (sizeof(T) == 8 ? doubles_per_block : floats_per_block) * sizeof(T) / vector_bytes;
-  using Numbers = std::make_index_sequence<vectors>;
-};
-
-template <class T, class Numbers = typename BlockOf<T>::Numbers>
+template <class T, class Numbers = std::make_index_sequence<
+                       (sizeof(T) == 8 ? doubles_per_block : floats_per_block) * sizeof(T) / vector_bytes>>
 struct Lanes;
 
 template <class T, std::size_t... k>
@@ -101,7 +95,6 @@ DATAWALL_KERNEL double sum_of(const Lanes<double, std::index_sequence<k...>>& x)
 }
 
 inline constexpr bool waits_on_latency = false;
-inline constexpr bool powers_need_clamping = false;
 
 template <class U, std::size_t... k>
 DATAWALL_KERNEL auto from_bits(const Lanes<U, std::index_sequence<k...>>& bits) {
@@ -109,21 +102,27 @@ DATAWALL_KERNEL auto from_bits(const Lanes<U, std::index_sequence<k...>>& bits) 
   return Lanes<T>(Each{}, reinterpret_cast<Vector<T>>(bits.v[k])...);
 }
 
-template <class T, std::size_t size, class U, std::size_t... k>
-DATAWALL_KERNEL Row<Lanes<T>> look_up(const T (&rows)[size],
-                                      const Lanes<U, std::index_sequence<k...>>& index) {
-  const VectorRow<T> found[] = {vector_look_up(InSet{}, rows, index.v[k])...};
-  return {Lanes<T>(Each{}, found[k].first...), Lanes<T>(Each{}, found[k].second...)};
-}
-
 template <class T, std::size_t... k>
-DATAWALL_KERNEL Lanes<T> scaled(const Lanes<T, std::index_sequence<k...>>& x, const Lanes<T>& power) {
+DATAWALL_KERNEL Lanes<T> scaled(const Lanes<T, std::index_sequence<k...>>& x,
+                                const Lanes<T, std::index_sequence<k...>>& power) {
   return Lanes<T>(Each{}, vector_scaled(InSet{}, x.v[k], power.v[k])...);
 }
 
 template <std::size_t size, class T, class U, std::size_t... k>
 DATAWALL_KERNEL Lanes<T> pick(const T* table, const Lanes<U, std::index_sequence<k...>>& index) {
   return Lanes<T>(Each{}, vector_pick(InSet{}, table, index.v[k], size)...);
+}
+
+/// A row of Tables. Two doubles are few enough to fetch theirs with plain loads.
+template <class T, std::size_t size, class U, std::size_t... k>
+DATAWALL_KERNEL Row<Lanes<T>> look_up(const T (&rows)[size],
+                                      const Lanes<U, std::index_sequence<k...>>& index) {
+  if constexpr (table_bits<T> == 4) {
+    return {pick<16>(rows, index), pick<16>(rows + 16, index)};
+  } else {
+    const Row<Vector<T>> found[] = {scalar::look_up(rows, index.v[k])...};
+    return {Lanes<T>(Each{}, found[k].first...), Lanes<T>(Each{}, found[k].second...)};
+  }
 }
 
 /// From 1 to 2.

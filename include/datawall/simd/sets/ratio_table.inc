@@ -1,4 +1,10 @@
-// The PowerTable for floats on AVX2, where eight entries are one register.
+// Powers from tables, for floats on AVX2, where eight entries are one register.
+
+/// c x^p: a factor for each three bits of x's exponent, and a ratio of cubics in its mantissa.
+struct RatioTable {
+  static constexpr float centre = 1.4142135F;
+  float octaves[3][8], above[4], below[4];
+};
 
 /// Eight entries, each `step` times the one before. Those past the largest float are never read.
 DATAWALL_KERNEL void fill_octaves(float (&entries)[8], double first, double step) {
@@ -24,7 +30,7 @@ DATAWALL_KERNEL void tabulate(RatioTable& table, double coefficient, const Expon
   }
   // A biased exponent is i + 8j + 64k. The middle table is centred, so that no entry in use overflows.
   const auto at = [&](double octave) DATAWALL_INLINED {
-    return scalar::power_of(Log2<double>{octave, 0}, p);
+    return scalar::exp2_of(scalar::times(Log2<double>{octave, 0}, p));
   };
   fill_octaves(table.octaves[0], 1, at(1));
   fill_octaves(table.octaves[1], at(-32), at(8));

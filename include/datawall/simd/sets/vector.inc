@@ -24,11 +24,6 @@ DATAWALL_KERNEL To vector_cast(From x) {
 struct InSet {};
 
 template <class T>
-struct VectorRow {
-  Vector<T> first, second;
-};
-
-template <class T>
 DATAWALL_KERNEL Vector<T> load_vector(const T* from) {
   Vector<T> x;
   __builtin_memcpy(&x, from, sizeof x);
@@ -66,12 +61,13 @@ DATAWALL_KERNEL V vector_select(Mask mask, V then, V otherwise) {
                              (~mask & reinterpret_cast<Mask>(otherwise)));
 }
 
-/// The biased exponent goes into the low bits of 2^52, which is then taken off with the bias.
-DATAWALL_KERNEL Doubles exponent_by_bits(Doubles x) {
-  const BitsVector<double> biased = reinterpret_cast<BitsVector<double>>(x) >> 52;
-  return vector_fenced(reinterpret_cast<Doubles>(biased | 0x4330000000000000) - (0x1p52 + 1023));
-}
-
-DATAWALL_KERNEL Floats exponent_by_bits(Floats x) {
-  return __builtin_convertvector((reinterpret_cast<Vector<std::int32_t>>(x) >> 23) - 127, Floats);
+/// A double's biased exponent goes into the low bits of 2^52, which is then taken off with the bias.
+template <class V>
+DATAWALL_KERNEL V vector_exponent(V x) {
+  if constexpr (std::is_same_v<V, Floats>) {
+    return __builtin_convertvector((vector_cast<Vector<std::int32_t>>(x) >> 23) - 127, V);
+  } else {
+    return vector_fenced(vector_cast<V>(vector_cast<BitsVector<double>>(x) >> 52 | 0x4330000000000000) -
+                         (0x1p52 + 1023));
+  }
 }
