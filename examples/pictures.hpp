@@ -68,51 +68,69 @@ inline void add_measured(std::ostream& out, const std::vector<dw::Observation>& 
   for (const dw::Observation& row : runs) best = (std::min)(best, row.loss);
   for (const bool near_best : {true, false}) {
     out << (near_best ? "$best" : "$others")
-        << " << END\n0.5 1 0\n";  // out of sight, so that no block is empty
+        << " << END\n0.5 1\n";  // out of sight, so that no block is empty
     for (const auto& [run, loss] : runs) {
-      if ((loss <= best + 0.2) == near_best) out << run.tokens / unique << ' ' << run.params << " 3\n";
+      if ((loss <= best + 0.2) == near_best) out << run.tokens / unique << ' ' << run.params << '\n';
     }
     out << "END\n";
   }
 }
 
+/// Traces the contours of both landscapes, as $paper_lines and $bounded_lines, and defines colour(loss) for
+/// them. Returns the entries of their key: they lie too close together for labels.
+inline std::string add_contours(std::ostream& out, double lowest) {
+  const std::pair<double, const char*> levels[] = {{0, "1B7837"},   {0.2, "7FBF7B"}, {0.7, "BBBBBB"},
+                                                   {1.2, "D4A6D9"}, {2.2, "9970AB"}, {4.2, "40004B"}};
+  std::string heights, colours, key;
+  for (const auto& level : levels) {
+    const std::string height = dw::format_count(lowest + level.first);
+    heights += (heights.empty() ? "" : ",") + height;
+    colours += "loss < " + height + " + 0.1 ? 0x" + level.second + " : ";
+    key += ", keyentry with lines lw 2 lc '#" + std::string(level.second) + "' title '" + height + "'";
+  }
+  out << "set contour base; unset surface; set cntrparam levels discrete " << heights << '\n'
+      << "set table $paper_lines; splot $paper; set table $bounded_lines; splot $bounded; unset table\n"
+      << "colour(loss) = " << colours << "0\n";
+  return key;
+}
+
 /// The loss over size and epochs by the paper's law and by bounded_c4, with the safe plan and any measured
 /// runs.
 inline std::string contours(double unique = 1e8, const std::vector<dw::Observation>& measured = {}) {
-  std::ostringstream out = script("980,480");
+  std::ostringstream out = script("1040,480");
   add_landscape(out, "paper", dw::presets::muennighoff, unique);
   add_landscape(out, "bounded", dw::presets::bounded_c4, unique);
   add_measured(out, measured, unique);
   const auto budget = dw::Budget{}.with_flops(1e4 * unique * unique).with_unique_tokens(unique);
   const dw::Plan plans[] = {dw::plan(dw::presets::muennighoff, budget),
                             dw::safe_plan(dw::presets::recipes, budget)};
-  out << "set view map; set contour base; set cntrparam levels discrete 2.6,2.8,3,3.4,4,5,7\n"
-      << "set cntrlabel onecolor start 22 interval -1 font ',11'; set style textbox opaque noborder margins "
-         "0.5,0.5\n"
-      << "set logscale xy; set xrange [1:2000]; set yrange [5e6:1e10]; set xlabel 'Epochs'; set ylabel "
-         "'Parameters'\n"
+  out << "set logscale xy; set xrange [1:2000]; set yrange [5e6:1e10]\n";
+  const std::string key =
+      add_contours(out, std::ceil(10 * dw::plan(dw::presets::bounded_c4, budget).loss) / 10);
+  out << "set xlabel 'Epochs'; set ylabel 'Parameters'; set border 15; set tics scale 0.5; unset key\n"
       << "set xtics (1, 4, 16, 64, 256, 1024); set ytics ('10M' 1e7, '100M' 1e8, '1B' 1e9, '10B' 1e10)\n"
-      << "set tmargin at screen 0.88; set bmargin at screen 0.24; unset key; set border 15\n"
-      << "set label 'Orange: the plan for " << dw::format_count(budget.flops)
-      << " FLOPs' at screen 0.09,0.035 tc lt 2\n";
+      << "set tmargin at screen 0.88; set bmargin at screen 0.22\n"
+      << "set label 'Ring: the plan for " << dw::format_count(budget.flops)
+      << " FLOPs; on the right, the safe one' at screen 0.02,0.035 tc lt 2\n";
   if (!measured.empty())
-    out << "set label 'Dots: measured runs; in blue, those within 0.2 nats of the best' at screen 0.45,0.035 "
+    out << "set label 'Dots: measured runs; in blue, those within 0.2 nats of the best' at screen 0.49,0.035 "
            "tc lt 1\n";
   out << "set multiplot\n";
   for (const bool paper : {true, false}) {
     const dw::Plan& plan = plans[paper ? 0 : 1];
-    const std::string data = paper ? "$paper" : "$bounded";
     out << "$plan << END\n"
-        << plan.epochs << ' ' << plan.run.params << " 3\nEND\n"
-        << (paper ? "set lmargin at screen 0.09; set rmargin at screen 0.5\n"
-                  : "set lmargin at screen 0.57; set rmargin at screen 0.98; unset ylabel; unset label\n")
-        << "set title 'Loss on " << dw::format_count(unique) << " unique tokens, by "
-        << (paper ? "muennighoff" : "bounded_c4; the safe plan") << "'\n"
-        << "splot " << data << " with lines lt 3 nosurface notitle, " << data
-        << " with labels boxed nosurface notitle, "
-        << "$others with points lc '#444444' pt 7 ps 0.25 nocontours notitle, $best with points lt 1 pt 7 ps "
-           "0.6 nocontours notitle, "
-        << "$plan with points lt 2 pt 6 ps 1.5 nocontours notitle\n";
+        << plan.epochs << ' ' << plan.run.params << "\nEND\n"
+        << (paper ? "set lmargin at screen 0.095; set rmargin at screen 0.48\n"
+                  : "set lmargin at screen 0.505; set rmargin at screen 0.89; unset ylabel; unset label\n"
+                    "set ytics ('' 1e7, '' 1e8, '' 1e9, '' 1e10)\n"
+                    "set key at screen 0.9,0.88 top left Left reverse samplen 2 title 'Loss'\n")
+        << "set title '" << (paper ? "muennighoff" : "bounded_c4") << ", on " << dw::format_count(unique)
+        << " unique tokens'\n"
+        << "plot " << (paper ? "$paper_lines" : "$bounded_lines")
+        << " using 1:2:(colour($3)) with lines lw 2 lc rgb variable notitle, "
+        << "$others with points lc '#444444' pt 7 ps 0.25 notitle, $best with points lt 1 pt 7 ps 0.6 "
+           "notitle, "
+        << "$plan with points lt 2 pt 6 ps 1.5 notitle" << key << '\n';
   }
   out << "unset multiplot\n";
   return out.str();

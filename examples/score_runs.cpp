@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
   return support::report_errors([&] {
     std::vector<std::string> arguments(argv + 1, argv + argc);
     const support::Columns columns = support::take_column_options(arguments);
-    if (arguments.size() != 1) throw std::invalid_argument("usage: score_runs RUNS.csv [--column loss=NAME]");
+    if (arguments.size() != 1)
+      throw std::invalid_argument("usage: score_runs RUNS.csv [--column loss=TITLE]");
     const support::Runs runs = support::read_runs(arguments[0], columns);
     std::cerr << runs.notes;
     std::vector<datawall::Run> trained;

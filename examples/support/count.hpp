@@ -69,4 +69,10 @@ inline std::optional<double> take_number(std::vector<std::string>& arguments, co
   return number;
 }
 
+/// An option whose value is a count from 1 to 1e30.
+inline std::optional<double> take_count(std::vector<std::string>& arguments, const std::string& option) {
+  const std::optional<std::string> text = take_option(arguments, option);
+  return text ? std::optional(count_argument(option, *text)) : std::nullopt;
+}
+
 }  // namespace support

@@ -7,29 +7,16 @@
 #include <string>
 #include <string_view>
 
-namespace gnuplot {
+#include "utf8.hpp"
 
-/// The bytes of the first character, or 0 if that is not UTF-8 or XML has no place for it.
-inline std::size_t character_size(std::string_view text) {
-  const unsigned first = static_cast<unsigned char>(text.front());
-  if (first < 0x80) return 1;
-  const std::size_t size = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : 2;
-  if (first < 0xC2 || first > 0xF4 || text.size() < size) return 0;
-  unsigned code = first & (0x7FU >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xC0) != 0x80) return 0;
-    code = code << 6 | static_cast<unsigned>(byte & 0x3F);
-  }
-  const bool fits = size == 4 ? code >= 0x10000 && code <= 0x10FFFF : size == 2 || code >= 0x800;
-  return fits && code >> 11 != 0xD800 >> 11 && code >> 1 != 0xFFFE >> 1 ? size : 0;
-}
+namespace gnuplot {
 
 /// One line of at most `most` characters that a `noenhanced` SVG terminal shows as they are.
 inline std::string readable(std::string_view text, std::size_t most) {
   std::string line;
   for (std::size_t count = 0; !text.empty(); ++count) {
     if (count == most) return line + "...";
-    const std::size_t size = character_size(text);
+    const std::size_t size = support::character_size(text);
     if (size == 0) {
       line += "\xEF\xBF\xBD";
     } else if (text.substr(0, 3) == "&#x" || text.substr(0, 3) == "]]>") {  // which gnuplot leaves as XML

@@ -64,7 +64,7 @@ bool add_panel(std::ostream& out, const dw::Calibration<Law>& known, double para
     plot.add(curves[corpus.first], std::string("with lines lw 1.5 lc '") + colours[series] + "' notitle");
     plot.add_runs(corpus.second, "with points" + dots(series) + "notitle");
     out << "set label '" << dw::format_count(corpus.first) << "' at graph "
-        << 0.265 * static_cast<double>(series) << ",1.06 font ',12' offset 0,-0.3 point" << dots(series)
+        << 0.04 + 0.26 * static_cast<double>(series) << ",1.09 font ',12' offset 0,-0.3 point" << dots(series)
         << '\n';
   }
   Marks rest;
@@ -73,8 +73,7 @@ bool add_panel(std::ostream& out, const dw::Calibration<Law>& known, double para
   plot.add_runs(rest, "with points pt 7 ps 0.3 lc '#555555' notitle");
   plot.add_strays(marks);
   set_x(out, x.padded(0.05), x.high > 200 ? 10 : 4), set_y(out, y);
-  out << "set label '" << dw::format_count(params)
-      << " parameters, by unique tokens' at graph 0,1.06 offset -2,0.9\n";
+  out << "set label '" << dw::format_count(params) << " parameters' at graph 0.02,1.09 offset 0,0.9\n";
   plot.draw();
   out << "unset label\n";
   return plot.has_triangles;
@@ -100,7 +99,7 @@ std::string loss_by_epochs(const dw::Calibration<Law>& known, const Measured& me
   bool has_grey = false;
   std::size_t place = 0;
   for (const auto& size : sizes) {
-    set_frame(panels, place % columns * width + 72, place / columns * height + 50, width - 88, height - 110);
+    set_frame(panels, place % columns * width + 72, place / columns * height + 56, width - 88, height - 116);
     has_triangles = add_panel(panels, known, size.first, size.second, corpora) || has_triangles;
     has_grey = has_grey || grouped(size.second, &dw::Run::unique_tokens).size() > most_corpora;
     ++place;
@@ -108,7 +107,8 @@ std::string loss_by_epochs(const dw::Calibration<Law>& known, const Measured& me
 
   std::vector<std::string> notes = diverged_notes(known.outliers, measured);
   notes.insert(notes.begin(),
-               "Points are runs. Lines are forecasts, and a run is 90% likely to fall within the band.");
+               {"Points are runs. Lines are forecasts, and a run is 90% likely to fall within the band.",
+                "Each colour is a corpus, with its unique tokens above the panel."});
   if (has_grey)
     notes.emplace_back("Grey points are runs on other corpora, each with a bar for its own forecast.");
   if (has_triangles) notes.emplace_back(triangles);

@@ -102,7 +102,7 @@ class Plot {
     add(crosses, "with points pt 2 ps 0.8 lw 2 lc '#CC0000' notitle");
     add(high, "with points pt 9 ps 0.9 lc '#CC0000' notitle");
     add(low, "with points pt 11 ps 0.9 lc '#CC0000' notitle");
-    add(numbered, "using 1:2:5 with labels left offset 0.8,-0.3 tc '#CC0000' notitle");
+    add_numbers(numbered);
     has_triangles = !high.empty() || !low.empty();
   }
 
@@ -118,6 +118,20 @@ class Plot {
   bool has_triangles = false;
 
  private:
+  /// The numbers of runs that lie close together are stacked, towards the middle of the plot.
+  void add_numbers(const Marks& marks) {
+    for (auto mark = marks.begin(); mark != marks.end(); ++mark) {
+      const auto is_close = [&](const Mark& other) {
+        return std::abs(std::log(x_of_(other) / x_of_(*mark))) < 0.7 &&
+               std::abs(std::log(other.loss / mark->loss)) < 0.1 * y_.span();
+      };
+      const bool is_high = mark->loss * mark->loss > y_.low * y_.high;
+      const auto lines = std::count_if(marks.begin(), mark, is_close) * (is_high ? -1 : 1);
+      add({*mark},
+          "using 1:2:5 with labels left offset 0.8," + std::to_string(lines) + "-0.2 tc '#CC0000' notitle");
+    }
+  }
+
   std::ostream& out_;
   double (*x_of_)(const Mark&);
   Axis y_;
