@@ -1,5 +1,5 @@
 // This project's own law, not a published one: the loss on a scarce source that is a share of a mix.
-// docs/shares.md says how the form was chosen.
+// docs/shares.md explains it.
 #pragma once
 
 #include "../formula/language.hpp"
