@@ -44,18 +44,14 @@ DATAWALL_INLINE constexpr double paired_params(const Hooks<Law>& hooks, double t
   }
 }
 
-template <class Law, class = void>
-inline constexpr bool has_decay = false;
+/// The law's own R*, if it has one.
 template <class Law>
-inline constexpr bool has_decay<Law, std::void_t<decltype(Law::data_decay)>> = true;
-
-template <class Law>
-constexpr double decay_in([[maybe_unused]] const Law& law, [[maybe_unused]] double otherwise) {
-  if constexpr (has_decay<Law>) {
-    return law.data_decay;
-  } else {
-    return otherwise;
-  }
+constexpr auto decay_in(const Law& law, double /*otherwise*/) -> decltype(law.data_decay + 0.0) {
+  return law.data_decay;
+}
+template <class Law, class Number>
+constexpr double decay_in(const Law& /*law*/, Number otherwise) {
+  return otherwise;
 }
 
 DATAWALL_END_DETAIL
@@ -111,23 +107,18 @@ DATAWALL_NODISCARD constexpr std::optional<double> unique_tokens_needed(const La
   const double enough = detail::saturating_ratio(fresh.run.tokens, detail::lesser(most_epochs, 1));
   const double least = detail::greater(
       detail::saturating_ratio(budget.min_params * budget.min_tokens_per_param, most_epochs), 1);
-  const auto unique_at = [&](double log_unique) {
-    return detail::greater(detail::exp_of(log_unique), least);
-  };
   double found = enough;
   // Downwards from the fresh plan's own tokens.
-  const auto spare = [&](double cut) {
-    const double unique = cut == 0 ? enough : unique_at(detail::ln(enough) - cut);
-    const double reached =
-        cut == 0
-            ? fresh.loss
-            : detail::best_plan(hooks, detail::limits_of(budget.with_unique_tokens(unique)), budget.flops)
-                  .loss;
+  const auto after_cut = [&](double cut) {
+    const double unique = detail::greater(enough * detail::exp_of(-cut), least);
+    const detail::Limits limits = detail::limits_of(budget.with_unique_tokens(unique));
+    const double reached = detail::best_plan(hooks, limits, budget.flops).loss;
     if (reached <= target) found = detail::lesser(found, unique);
-    return -detail::shortfall(reached, target, fresh.loss, detail::slack_of<detail::LawOf<Law>>);
+    return reached;
   };
-  detail::first_reaching(spare, 0, detail::ln(enough / least) + 1e-9, 2,
-                         detail::has_solver<Law> ? 1e-13 : 1e-8);
+  detail::furthest_reaching(
+      after_cut, fresh.loss, target, detail::ln(enough / least) + 1e-9,
+      detail::has_solver<detail::LawOf<Law>> ? detail::rounding : 20 * detail::search_slack);
   return detail::some(detail::greater(found, least));
 }
 

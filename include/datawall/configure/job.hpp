@@ -80,7 +80,7 @@ struct Job {
     const double price = member.flops / 6, least = least_steps(member), most = most_steps(member);
     const auto value_at = [&](double steps) { return value_of(regret, {price, steps * step}); };
     const Limits lengths{limits.unique, most * step, price, price, 0, 0, least * step};
-    const Valley floor = Search<Law>(regret, lengths, any_budget).near({price, tokens});
+    const Valley floor = Search<Law>(regret, lengths, any_budget).from({price, tokens});
     double steps = clamped(floor.run.tokens / step, least, most);
     const auto after_cut = [&](double cut) { return value_at(steps * exp_of(-cut)); };
     if (floor.value < target)

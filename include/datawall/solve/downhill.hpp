@@ -14,6 +14,13 @@ struct Valley {
   double value = unlimited;
 };
 
+/// Whether a descent has come to a valley that is already known.
+constexpr bool is_in(const Valley& known, const Valley& other) {
+  return other.value >= known.value * (1 - search_slack) &&
+         is_within(other.run.params / known.run.params, 0.9, 1.1) &&
+         is_within(other.run.tokens / known.run.tokens, 0.85, 1.15);
+}
+
 /// The allowed runs. Its `corners` cut the tokens into pieces, within which the limits and a law are smooth.
 struct Region {
   Limits limits;
@@ -80,9 +87,11 @@ struct Trough : Slope {
 template <class Law>
 class Downhill {
  public:
-  /// Above `good_enough`, a floor is not wanted exactly. With `on_edge`, every size is the largest allowed.
-  constexpr Downhill(const Regret<Law>& regret, const Region& region, bool on_edge, double good_enough)
-      : regret_(regret), region_(region), on_edge_(on_edge), good_enough_(good_enough) {}
+  /// Above `good_enough`, a floor is not wanted exactly, and that of `known` is not wanted again. With
+  /// `on_edge`, every size is the largest allowed.
+  constexpr Downhill(const Regret<Law>& regret, const Region& region, bool on_edge, double good_enough,
+                     const Valley& known = {})
+      : regret_(regret), region_(region), on_edge_(on_edge), good_enough_(good_enough), known_(known) {}
 
   /// It goes on into the next piece while the valley falls towards it.
   constexpr Valley from(double x, double y, double stride) {
@@ -120,7 +129,12 @@ class Downhill {
       if (found.value < last.value || y == last.at || last.value == 0) last = found;
       return found;
     };
-    return descend(trough, low, high, last.at, stride, [&](double value) { return slack_at(value); }).best;
+    const auto slack = [&](double value) {
+      return value >= known_.value && is_in(known_, {region_.run_at(last.x, last.at), value})
+                 ? no_value
+                 : slack_at(value);
+    };
+    return descend(trough, low, high, last.at, stride, slack).best;
   }
 
   constexpr Trough trough_at(const Length& length, const Slope& top, double start) const {
@@ -152,6 +166,7 @@ class Downhill {
   const Region& region_;
   bool on_edge_;
   double good_enough_;
+  Valley known_;
 };
 
 DATAWALL_END_DETAIL

@@ -59,7 +59,7 @@ constexpr Valley furthest(const Regret<Law>& regret, const Valleys& valleys, dou
   for (int round = 0; round < 8; ++round) {
     const Valley start = found;
     const auto value_at = [&](double distance) {
-      const Valley tried = search(start, distance).near(found.run);
+      const Valley tried = search(start, distance).from(found.run);
       if (tried.value <= target && room_from(tried) <= room_from(found)) found = tried;
       return tried.value;
     };

@@ -91,10 +91,6 @@ constexpr Plan checked_plan(const Hooks<Law>& hooks, const Plan& plan, std::size
 /// More than any run within the range of counts can cost.
 inline constexpr double any_budget = 1e102;
 
-/// How near to its target a loss must come, as a share of it.
-template <class Law>
-inline constexpr double slack_of = has_solver<Law> ? rounding : 20 * search_slack;
-
 /// The cheapest plan that reaches `target` under a law with a solver, given one that does.
 template <class Law>
 constexpr Plan cheapest_below(const Hooks<Law>& hooks, const Limits& limits, double target,

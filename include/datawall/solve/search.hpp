@@ -38,7 +38,7 @@ class Search {
         region_(limits, flops, proof_.wants_size && proof_.wants_tokens) {}
 
   /// The floor of the valley that `start` is in, or is nearest to if it is outside the limits.
-  constexpr Valley near(const Choice& start) const {
+  constexpr Valley from(const Choice& start) const {
     return descent(no_value).from(Estimate::log_of(start.params), Estimate::log_of(start.tokens), 0.3);
   }
 
@@ -53,9 +53,9 @@ class Search {
     for (const GridPoint& start : Grid(region_, on_edge_, regret_.count).valleys(regret_)) {
       const double wanted = found.count == 0 ? no_value : greater(found.items[0].value + tolerance, target);
       if (start.value > 1.3 * wanted) break;
-      const Valley valley = descent(wanted).from(start.x, start.y, 0.5);
+      const Valley valley = descent(wanted, found.items[0]).from(start.x, start.y, 0.5);
       bool is_known = false;
-      for (const Valley& known : found) is_known = is_known || is_same_valley(known, valley);
+      for (const Valley& known : found) is_known = is_known || is_in(known, valley);
       if (!is_known) found.add(valley);
     }
     return found;
@@ -67,14 +67,8 @@ class Search {
   }
 
  private:
-  constexpr Downhill<Law> descent(double good_enough) const {
-    return {regret_, region_, on_edge_, good_enough};
-  }
-
-  static constexpr bool is_same_valley(const Valley& known, const Valley& other) {
-    return other.value >= known.value * (1 - search_slack) &&
-           is_within(other.run.params / known.run.params, 0.95, 1.05) &&
-           is_within(other.run.tokens / known.run.tokens, 0.9, 1.1);
+  constexpr Downhill<Law> descent(double good_enough, const Valley& known = {}) const {
+    return {regret_, region_, on_edge_, good_enough, known};
   }
 
   Regret<Law> regret_;
