@@ -101,7 +101,7 @@ class MixPlanner {
 
   /// Cuts the compute, by a factor of e^cut, until at least 99% of the tolerance is used.
   constexpr Found cheapest(const Found& best, double tolerance) {
-    const double most = limits_.flops({best.params, best.phase.total});
+    const double most = limits_.flops(Choice{best.params, best.phase.total});
     Found found = best, last = best;
     const auto spare = [&](double cut) {
       if (cut == 0) return tolerance > mix_slack * unit_ ? 0.995 : 0;

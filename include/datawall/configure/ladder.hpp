@@ -34,7 +34,7 @@ class Ladder {
   /// An unusual shape counts as further away, by `strictness`. `fits` must favour smaller models.
   template <class Fits>
   constexpr std::array<Member, 2> around(double low, double size, double strictness, Fits fits) const {
-    Member nearest[2]{};
+    Member nearest[2] = {{}, {}};
     double misses[2] = {unlimited, unlimited};
     const std::int64_t stages = launch_.pipeline_stages;
     const auto allowed = [&](const Member& member) { return member.total <= most_whole && fits(member); };

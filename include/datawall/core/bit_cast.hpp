@@ -58,6 +58,13 @@ constexpr T number_by_arithmetic(BitsOf<T> bits) {
 template <class To, class From>
 DATAWALL_MEMBER constexpr To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
+#ifndef __NVCC__  // A cast between vectors keeps the bits, in far fewer steps. nvcc cannot evaluate one.
+  if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
+    using Before [[gnu::vector_size(sizeof(From))]] = From;
+    using After [[gnu::vector_size(sizeof(To))]] = To;
+    return ((After)Before{from})[0];
+  }
+#endif
   if constexpr (std::is_floating_point_v<From>) {
     if (DATAWALL_IS_CONSTANT()) return static_cast<To>(bits_by_arithmetic(from));
   } else if constexpr (std::is_floating_point_v<To>) {

@@ -43,7 +43,9 @@ class Search {
   }
 
   constexpr Valley best() const {
-    return proof_.is_convex ? descent(no_value).from(no_value, region_.balanced(), 2) : valleys(0).items[0];
+    if (proof_.is_convex) return descent(no_value).from(no_value, region_.balanced(), 2);
+    const Valleys found = valleys(0);  // nvcc would free a temporary too soon
+    return found.items[0];
   }
 
   /// A floor may be rough, or left out, if it is above both `target` and the lowest plus `tolerance`.
