@@ -161,13 +161,13 @@ class MixSearch {
   }
 
   /// Weight moves from the lowest law that has any to the highest, until they are level.
-  constexpr Found step_from(const Found& from, Limits near, double flops) {
+  constexpr Found step_from(const Found& from, Limits close, double flops) {
     Choice run{from.params, before_.total + from.phase.total};
-    near.least_params = greater(near.least_params, run.params / 4);
-    near.most_params = lesser(near.most_params, run.params * 4);
-    near.fewest_tokens = greater(near.fewest_tokens, run.tokens * 0.4);
-    near.most_tokens = lesser(near.most_tokens, run.tokens * 2.5), near.unique = unlimited;
-    const Region region(near, flops, false);
+    close.least_params = greater(close.least_params, run.params / 4);
+    close.most_params = lesser(close.most_params, run.params * 4);
+    close.fewest_tokens = greater(close.fewest_tokens, run.tokens * 0.4);
+    close.most_tokens = lesser(close.most_tokens, run.tokens * 2.5), close.unique = unlimited;
+    const Region region(close, flops, false);
     Found best = weighted_step(from, region, run);
     for (double earlier = -no_value; last_ - first_ > 1;) {
       std::size_t high = 0, low = 0;
