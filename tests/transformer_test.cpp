@@ -44,7 +44,7 @@ TEST_CASE("models whose heads have a size of their own are counted as published"
   // gpt-oss-20b has no biases in its 49 norms, but has them in its routers, and a sink for each head.
   constexpr auto gpt_oss =
       dw::Transformer{24, 2880, 64, 8, 2880, 201088, 4096, 32, 4}.with_head_size(64).with_biases(true);
-  CHECK_TWICE(dw::count_params(gpt_oss) == 20'914'757'184 + 49 * 2880 - 24 * (32 + 64));
+  CHECK_TWICE(dw::count_params(gpt_oss) == 20'914'757'184 + (49 * 2880 - 24 * (32 + 64)));
 }
 
 TEST_CASE("a shared expert is one more block that every token uses") {
