@@ -38,7 +38,10 @@ foreach(target planner datawall_commands datawall_models)
 endforeach()
 
 if(TARGET datawall_runs)
-  add_executable(fit_runs fit_runs.cpp)
+  # The slowest file is a target of its own, so that it need not wait for the libraries.
+  add_library(datawall_fit_runs OBJECT fit_runs.cpp)
+  target_link_libraries(datawall_fit_runs PRIVATE datawall::datawall)
+  add_executable(fit_runs $<TARGET_OBJECTS:datawall_fit_runs>)
   target_link_libraries(fit_runs PRIVATE datawall_commands datawall_runs)
 endif()
 

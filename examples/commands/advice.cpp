@@ -35,7 +35,7 @@ void describe_extrapolation(Answer& answer, const dw::Extrapolation& beyond) {
   add(beyond.epochs, "above in epochs");
   add(beyond.flops, "above in compute");
   answer.say(Topic::evidence, outside.empty() ? "This run is within the range of the measured runs."
-                                              : "Against the measured runs, this one is " + outside + ".");
+                                              : "Outside the measured runs: " + outside + ".");
   if (beyond.params_below && beyond.params > 1.5)
     answer.warn("The model is below the measured runs in size, so the laws are guessing.");
   if (beyond.corpus_below && beyond.corpus > 1.5) {

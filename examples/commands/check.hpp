@@ -64,7 +64,7 @@ inline void check(Answer& answer, const Subject& subject, const Choice& given) {
     const double share = other.flops / given.flops;
     answer.say(Topic::change,
                action + "\n  That takes " +
-                   (std::abs(share - 1) < 0.01 ? "the same" : percent(share) + " of this run's") +
+                   (std::abs(share - 1) < 0.02 ? "the same" : percent(share) + " of this run's") +
                    " compute, " + change.as_change() + ".");
   };
 

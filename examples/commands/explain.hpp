@@ -13,6 +13,8 @@ inline Question with_more_data(Question question, double factor) {
   return question;
 }
 
+constexpr const char* held_by_size = "this size by --max-params";
+
 /// The option that holds the run where it is, or nothing.
 inline std::string binding_limit(const Question& question, const Choice& choice) {
   const dw::Budget& limits = question.budget;
@@ -24,8 +26,7 @@ inline std::string binding_limit(const Question& question, const Choice& choice)
   if (!choice.mix && choice.epochs() > 0.97 * limits.max_epochs)
     return dw::format_epochs(limits.max_epochs) + " epochs by --max-epochs";
   const double size = choice.model ? static_cast<double>(dw::count_params(*choice.model)) : choice.run.params;
-  if (limits.min_params < limits.max_params && size > 0.9 * limits.max_params)
-    return "this size by --max-params";
+  if (limits.min_params < limits.max_params && size > 0.9 * limits.max_params) return held_by_size;
   return "";
 }
 
@@ -77,14 +78,15 @@ inline void explain_left_over(Answer& answer, const Subject& subject, const Choi
 
 inline void explain_spending(Answer& answer, const Subject& subject, const Choice& choice) {
   const std::string held = binding_limit(subject.question, choice);
-  if (held.empty()) {
-    if (is_near_overfitting(subject, choice)) suggest_weight_decay(answer);
-  } else {
+  if (!held.empty()) {
     answer.record("held_at", held);
     answer.say(Topic::compute, "The run is held at " + held + ".");
   }
   if (choice.flops > 0.9 * subject.question.budget.flops) return;
-  if (held.empty()) explain_left_over(answer, subject, choice);
+  if (held.empty() || held == held_by_size) {
+    explain_left_over(answer, subject, choice);
+    if (is_near_overfitting(subject, choice)) suggest_weight_decay(answer);
+  }
   if (const std::optional<double> corpus = choice.mix ? std::nullopt : corpus_to_spend_budget(subject)) {
     answer.record("unique_tokens_to_spend_budget", *corpus);
     answer.say(Topic::compute,
@@ -147,7 +149,9 @@ inline void explain(Answer& answer, const Subject& subject, const Choice& choice
   explain_limit(answer, subject, best);
   if (!choice.model && !choice.mix) {
     explain_leeway(answer, subject);
-    if (question.budget.min_params < question.budget.max_params) explain_others(answer, subject, losses);
+    const dw::Budget& limits = question.budget;
+    if (limits.min_params == 0 && limits.max_params == dw::unlimited && limits.inference_tokens == 0)
+      explain_others(answer, subject, losses);  // Chinchilla's law knows no such limits
   }
   if (choice.run.tokens < 1.01 * choice.run.params)
     answer.warn("The run has only one token a parameter, where no law can be trusted.");
