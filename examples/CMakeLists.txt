@@ -30,19 +30,21 @@ target_link_libraries(datawall_commands PUBLIC datawall::datawall $<TARGET_NAME_
 add_executable(planner planner.cpp)
 target_link_libraries(planner PRIVATE datawall_commands)
 
-# These answer in a moment even unoptimised, and build in half the time.
-foreach(target planner datawall_commands datawall_models)
-  if(TARGET ${target} AND NOT MSVC)
-    target_compile_options(${target} PRIVATE -O0)
-  endif()
-endforeach()
-
 if(TARGET datawall_runs)
   # The slowest file is a target of its own, so that it need not wait for the libraries.
   add_library(datawall_fit_runs OBJECT fit_runs.cpp)
   target_link_libraries(datawall_fit_runs PRIVATE datawall::datawall)
   add_executable(fit_runs $<TARGET_OBJECTS:datawall_fit_runs>)
   target_link_libraries(fit_runs PRIVATE datawall_commands datawall_runs)
+endif()
+
+# The commands answer in a moment anyway, and build in half the time. Only the fitter needs some optimising.
+if(NOT MSVC)
+  foreach(target planner datawall_commands datawall_models datawall_fit_runs)
+    if(TARGET ${target})
+      target_compile_options(${target} PRIVATE $<IF:$<STREQUAL:${target},datawall_fit_runs>,-Og,-O0>)
+    endif()
+  endforeach()
 endif()
 
 file(GLOB programs CONFIGURE_DEPENDS *.cpp)
