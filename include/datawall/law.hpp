@@ -3,6 +3,7 @@
 // Parameters, tokens, A and B must be from 1e-50 to 1e50, and exponents from 1e-6 to 100.
 #pragma once
 
+#include "cling/last_law.hpp"
 #include "core/evidence.hpp"
 #include "repetition.hpp"
 #include "solve/floor.hpp"  // for loss_floor

@@ -6,18 +6,17 @@
 #include <thread>
 DATAWALL_BEGIN_DETAIL
 
-DATAWALL_INLINE const Hooks<DecayLaw>* kept_hooks(const DecayLaw& law) {
-  static auto kept = std::make_pair(std::this_thread::get_id(), checked_hooks(law));
-  if (kept.first != std::this_thread::get_id()) return nullptr;
-  if (__builtin_memcmp(&kept.second.law, &law, sizeof law) != 0) kept.second = checked_hooks(law);
-  return &kept.second;
+template <class T>
+T loss_by_last_law(const DecayLaw& law, T params, T unique, T tokens) {
+  static auto last = std::make_pair(std::this_thread::get_id(), checked_hooks(law));
+  if (last.first != std::this_thread::get_id()) return loss_of<DecayLaw, T>(law, params, unique, tokens);
+  if (__builtin_memcmp(&last.second.law, &law, sizeof law) != 0) last.second = checked_hooks(law);
+  return value_at<T>(no_index, last.second, params, unique, tokens);
 }
 
 template <class T>
-constexpr T loss_of(const DecayLaw& law, T params, T unique, T tokens) {
-  const Hooks<DecayLaw>* kept = DATAWALL_IS_CONSTANT() ? nullptr : kept_hooks(law);
-  if (kept == nullptr) return loss_of<DecayLaw, T>(law, params, unique, tokens);
-  return value_at<T>(no_index, *kept, params, unique, tokens);
+DATAWALL_INLINE constexpr T loss_of(const DecayLaw& law, T n, T u, T d) {
+  return DATAWALL_IS_CONSTANT() ? loss_of<DecayLaw, T>(law, n, u, d) : loss_by_last_law(law, n, u, d);
 }
 
 DATAWALL_END_DETAIL

@@ -95,17 +95,13 @@
 #endif
 #define DATAWALL_INLINE DATAWALL_INLINED inline
 
-// A scalar entry point. Cling calls the optimised copy from cling.hpp instead of inlining it.
+// Cling calls the copy of a scalar entry point from cling/optimised.hpp instead of inlining it. And a
+// notebook shows a cell's last value, but cling would warn that it is unused.
 #ifdef __CLING__
 #define DATAWALL_ENTRY
-#else
-#define DATAWALL_ENTRY DATAWALL_INLINE
-#endif
-
-// A notebook shows a cell's last value, but cling would warn that it is unused.
-#ifdef __CLING__
 #define DATAWALL_NODISCARD
 #else
+#define DATAWALL_ENTRY DATAWALL_INLINE
 #define DATAWALL_NODISCARD [[nodiscard]]
 #endif
 
@@ -130,7 +126,7 @@
 #define DATAWALL_AVX
 #endif
 
-// Unoptimised, a pair of doubles is slower than two. Cling cannot link the test for fused multiply-add.
-#if defined(DATAWALL_X86) && defined(__OPTIMIZE__) && !defined(__CLING__)
+// Unoptimised, a pair of doubles is slower than two.
+#if defined(DATAWALL_X86) && (defined(__OPTIMIZE__) || defined(__CLING__))
 #define DATAWALL_PAIRS
 #endif

@@ -7,7 +7,7 @@
 #include "estimate.hpp"
 
 // It needs `?:` and bit casts on vectors.
-#if defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX) && !defined(__NVCC__) && \
+#if defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX) && !defined(__NVCC__) && !defined(__CLING__) && \
     (__GNUC__ >= 11 || __clang_major__ >= 11)
 #define DATAWALL_QUADS
 #endif

@@ -21,7 +21,9 @@ __attribute__((noinline, flatten, target("fma"))) double fused(Arguments... argu
 /// Calls the best copy of `function`, which has all that it calls inlined.
 template <auto function, class... Arguments>
 DATAWALL_INLINE constexpr double fastest(Arguments... arguments) {
-#if defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX)
+#if defined(DATAWALL_PAIRS) && defined(__CLING__)  // which cannot link the test of the processor
+  return DATAWALL_IS_CONSTANT() ? function(arguments...) : plain<function>(arguments...);
+#elif defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX)
   return DATAWALL_IS_CONSTANT()                           ? function(arguments...)
          : DATAWALL_LIKELY(__builtin_cpu_supports("fma")) ? fused<function>(arguments...)
                                                           : plain<function>(arguments...);
