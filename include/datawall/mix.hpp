@@ -63,7 +63,7 @@ class MixPlanner {
     const Hedge<Laws> hedge(laws_, pool_, flops_ * worth_);
     const Search<typename Laws::value_type> of_pool(hedge.regret(), pool_, flops_ * worth_);
     const bool is_stated = !is_same(tolerance, unstated);
-    const double negligible = unit_ * (is_stated ? mix_slack : default_tolerance / 10);
+    const double negligible = unit_ * (is_stated ? 1e-5 : default_tolerance / 10);
     bool is_like_pool = true;
     Found best{};
     for (std::size_t k = 0; k < laws_.size(); ++k) {
@@ -99,23 +99,23 @@ class MixPlanner {
     return most;
   }
 
-  /// Cuts the compute, by a factor of e^cut, until at least 99% of the tolerance is used.
+  /// Cuts the compute, by a factor of e^cut, until 98% to 100% of the tolerance is used. The power 0.7
+  /// makes that use nearly linear in the cut.
   constexpr Found cheapest(const Found& best, double tolerance) {
     const double most = limits_.flops(Choice{best.params, best.phase.total});
     Found found = best, last = best;
     const auto spare = [&](double cut) {
-      if (cut == 0) return tolerance > mix_slack * unit_ ? 0.995 : 0;
+      if (cut == 0) return tolerance > 1e-5 * unit_ ? 0.993 : 0;
       const double flops = greater(most * exp_of(-cut), limits_.least_flops());
-      const Choice start = nearest_allowed(limits_, flops / 6, last.phase.total);
+      const double change = flops / limits_.flops({last.params, last.phase.total});
+      const Choice start = nearest_allowed(limits_, flops / 6, last.phase.total * power(change, 0.4));
       last = search_.scaled(last.phase.tokens, trimmed_to_limits(limits_, flops, start));
-      last = search_.lowest(last, limits_, flops);
+      last = search_.lowest(last, limits_, flops, tolerance / 100);
       const double used = (last.value - best.value) / tolerance;
       if (used <= 1) found = last;
-      return is_within(used, 0.99, 1) ? 0 : 0.995 - used;
+      return is_within(used, 0.98, 1) ? 0 : 0.993 - power(greater(used, 1e-9), 0.7);
     };
-    const double stride =
-        lesser(30 * tolerance / unit_, 0.5);  // a usual slope is 0.03 nats for a factor of e
-    first_reaching(spare, 0, ln(most / limits_.least_flops()), stride, 1e-4);
+    first_reaching(spare, 0, ln(most / limits_.least_flops()), lesser(30 * tolerance / unit_, 0.5), 1e-4);
     return found;
   }
 

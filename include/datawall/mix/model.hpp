@@ -67,10 +67,11 @@ constexpr MixModel<OneEach<Cost, Parts>> model_of(const Law& law, const Parts& p
   double growth = 0, crossed = 0;  // how fast T, and the loss's slope in T, grow with all the tokens
   auto costs = one_each<Cost>(parts);
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Part& part = parts[i];
+    Part part = parts[i];
     const double now = tokens[i];
     const Taylor more(now, total, 0, 0, 0, 0);
     sum = sum + term_of(law, part, both, Taylor(now), now >= part.unique_tokens);
+    part.exposed = 0;  // the harm is costly to evaluate, and adds little to this one derivative
     const double by_useful = term_of(law, part, useful_only, more, now >= part.unique_tokens).xy;
     const double gain = useful_tokens(law, part, more, now >= part.unique_tokens).x / t.value;
     growth += gain * now / total, crossed += by_useful * now / total;

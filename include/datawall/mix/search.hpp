@@ -9,9 +9,6 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// In nats: a search stops when it could gain no more.
-inline constexpr double mix_slack = 1e-5;
-
 /// The laws and the parts are checked, and must outlive it.
 template <class Laws, class Parts>
 class MixSearch {
@@ -58,10 +55,9 @@ class MixSearch {
     return found;
   }
 
-  /// `here` must be within the limits. After a step that fails, the models are stiffened to take a shorter.
-  constexpr Found lowest(Found here, const Limits& limits, double flops) {
-    const double slack = mix_slack * unit_;
-    here.value = value_at(here);
+  /// From within the limits, until no more than `slack` is left to gain. A failed step stiffens the models.
+  constexpr Found lowest(Found here, const Limits& limits, double flops, double slack = 0) {
+    slack_ = greater(slack, 1e-5 * unit_), here.value = value_at(here);
     double damping = 0;
     bool has_moved = true;
     for (int count = 0; count < 200 && here.value < no_value && damping < 1e3; ++count) {
@@ -72,8 +68,8 @@ class MixSearch {
       next.value = is_finite(promise) ? value_at(next) : no_value;
       has_moved = next.value < here.value;
       if (has_moved) here = next;
-      const bool has_landed = has_moved && promise < 20 * slack && magnitude(here.value - foretold) < slack;
-      if (has_landed || !(magnitude(promise) > slack)) break;
+      const bool has_landed = has_moved && promise < 20 * slack_ && magnitude(here.value - foretold) < slack_;
+      if (has_landed || !(magnitude(promise) > slack_)) break;
       damping = has_moved ? damping / 8 : greater(8 * damping, 0.01);
     }
     return here;
@@ -177,19 +173,21 @@ class MixSearch {
         if (values_[k] > values_[high]) high = k;
         if (weights_[low] == 0 || (weights_[k] > 0 && values_[k] < values_[low])) low = k;
       }
-      const double gain = (from.value - bound) / unit_;  // a long step need not be exact
-      const double enough = unit_ * greater(mix_slack / 3, gain * lesser(5 * gain, 0.05));
+      const double gain = from.value - bound;  // a long step need not be exact
+      const double enough = greater(slack_ / 2, gain * lesser(20 * gain / unit_, 0.1));
       if (!(best.value - bound > enough && bound > earlier + enough * 1e-3)) break;
-      const double of_high = weights_[high], of_low = weights_[low];
+      earlier = bound;
+      const double of_high = weights_[high], of_low = weights_[low], apart = values_[high] - values_[low];
       const auto gap = [&](double moved) {
-        if (moved == 0) return values_[high] - values_[low];
+        if (moved == 0) return apart;
         weights_[high] = of_high + moved, weights_[low] = of_low - moved;
         const Found tried = weighted_step(from, region, run);
         if (tried.value < best.value) best = tried;
-        return magnitude(values_[high] - values_[low]) > enough / 2 ? values_[high] - values_[low] : 0;
+        const double left = values_[high] - values_[low];
+        if (left < apart) leverage_ = (apart - left) / moved;
+        return magnitude(left) > greater(enough / 2, apart / 3) ? left : 0;
       };
-      first_reaching(gap, 0, of_low, 0.2, 1e-5);
-      earlier = bound;
+      first_reaching(gap, 0, of_low, clamped(apart / leverage_, 1e-4, 0.3), 1e-5);
     }
     return best;
   }
@@ -199,7 +197,8 @@ class MixSearch {
   const Parts& parts_;
   Exposure<Values> before_;
   std::size_t first_ = 0, last_ = 0;
-  double first_loss_ = 0, price_ = 0;
+  double leverage_ = unit_ / 10;  ///< how fast moving weight last closed the gap between two laws
+  double first_loss_ = 0, price_ = 0, slack_ = 0;
   OneEach<double, Laws> offsets_ = one_each<double>(laws_), weights_ = offsets_, values_ = offsets_;
   OneEach<Model, Laws> models_ = one_each<Model>(laws_);
   Stances stances_ = one_each<Stance>(parts_);
