@@ -16,54 +16,36 @@ struct ShareRange {
 
 DATAWALL_BEGIN_DETAIL
 
-/// The loss of one run, over the logarithm of its share.
-class ShareCurve {
- public:
-  ShareCurve(const ShareCalibration& known, const ShareRun& run) : hooks_(known.law), run_(checked(run)) {
-    check_calibrated(known), checked_hooks(known.law);
-    // Other data holds harm off, but no run shows that it does so for hundreds of epochs.
-    const double most_epochs = greater(2 * known.evidence.epochs, 16);
-    const double one_epoch = ln(lesser(run_.unique_tokens, run_.tokens) / run_.tokens);
-    high_ = lesser(one_epoch + ln(most_epochs), 0);
-    low_ = one_epoch - 5;
-  }
-
-  double operator()(double at) const {
-    return checked_loss(hooks_.loss(run_.params, run_.unique_tokens, run_.tokens, share_at(at)));
-  }
-  static double share_at(double at) { return at < 0 ? lesser(exp_of(at), 1) : 1; }
-
-  /// By ever finer grids, each around the best point of the one before.
-  Probe lowest() const {
-    Probe best{high_, (*this)(high_)};
-    for (double reach = high_ - low_; reach > 1e-7; reach /= 32) {
-      const double from = greater(best.at - reach, low_), to = lesser(best.at + reach, high_);
-      for (int i = 0; i <= 64; ++i) {
-        const double at = from + (to - from) * i / 64, value = (*this)(at);
-        if (value < best.value) best = {at, value};
-      }
+/// The best share of a run, and those within `tolerance` of it. It searches over the share's logarithm.
+inline std::pair<double, ShareRange> best_shares(const ShareCalibration& known, const ShareRun& given,
+                                                 double tolerance) {
+  const ShareRun run = checked(given);
+  check_calibrated(known);
+  const auto hooks = checked_hooks(known.law);
+  const auto share_at = [](double at) { return at < 0 ? lesser(exp_of(at), 1) : 1; };
+  const auto loss_at = [&](double at) {
+    return checked_loss(hooks.loss(run.params, run.unique_tokens, run.tokens, share_at(at)));
+  };
+  // Other data holds harm off, but no run shows that it does so for hundreds of epochs.
+  const double one_epoch = ln(lesser(run.unique_tokens, run.tokens) / run.tokens), low = one_epoch - 5;
+  const double high = lesser(one_epoch + ln(greater(2 * known.evidence.epochs, 16)), 0);
+  Probe best{high, loss_at(high)};
+  for (double reach = high - low; reach > 1e-7; reach /= 32) {  // ever finer grids around the best so far
+    const double from = greater(best.at - reach, low), to = lesser(best.at + reach, high);
+    for (int i = 0; i <= 64; ++i) {
+      const double at = lesser(from + (to - from) * i / 64, to), value = loss_at(at);
+      if (value < best.value) best = {at, value};
     }
-    return best;
   }
-
-  ShareRange within(double tolerance) const {
-    const Probe best = lowest();
-    const auto room_to = [&](double end) {
-      const auto spare = [&](double part) {
-        return best.value + tolerance - (*this)(best.at + part * (end - best.at));
-      };
-      return first_reaching(spare, 0, 1, 1.0 / 64) * (end - best.at);
+  const auto furthest = [&](double end) {
+    const auto spare = [&](double part) {
+      return best.value + tolerance - loss_at(best.at + part * (end - best.at));
     };
-    const double none = low_ - 30;
-    const double down = room_to(none);
-    return {down > none - best.at ? share_at(best.at + down) : 0, share_at(best.at + room_to(high_))};
-  }
-
- private:
-  Hooks<ShareLaw> hooks_;
-  ShareRun run_;
-  double low_, high_;
-};
+    const double part = first_reaching(spare, 0, 1, 1.0 / 64);
+    return part == 1 && end < low ? 0 : share_at(best.at + part * (end - best.at));
+  };
+  return {share_at(best.at), {furthest(low - 30), furthest(high)}};
+}
 
 template <>
 inline constexpr bool is_printable<ShareRun> = true;
@@ -99,7 +81,7 @@ DATAWALL_NODISCARD ShareCalibration calibrate_share(const Observations& observat
 /// epochs, or to twice as many as the runs had if that is more.
 DATAWALL_NODISCARD inline double best_share(const ShareCalibration& known, double params,
                                             double unique_tokens, double tokens) {
-  return detail::ShareCurve::share_at(detail::ShareCurve(known, {params, unique_tokens, tokens}).lowest().at);
+  return detail::best_shares(known, {params, unique_tokens, tokens}, 0).first;
 }
 
 /// The shares around that one whose loss is within `tolerance` of its own.
@@ -107,7 +89,7 @@ DATAWALL_NODISCARD inline ShareRange near_best_shares(const ShareCalibration& kn
                                                       double unique_tokens, double tokens,
                                                       double tolerance = default_tolerance) {
   detail::check_tolerance(tolerance);
-  return detail::ShareCurve(known, {params, unique_tokens, tokens}).within(tolerance);
+  return detail::best_shares(known, {params, unique_tokens, tokens}, tolerance).second;
 }
 
 /// Small runs that repeat the source as often as the target would at the same share: the model, the source

@@ -140,8 +140,7 @@ class MixSearch {
     const Law law{sum, stances_, log_params, total, before_.total / total, price_, to.phase.tokens};
     const Regret<Law> regret = alone(law);
     Downhill<Law> downhill(regret, region, false, no_value);
-    // A hair larger, so that a size on its limit is not taken for one just inside.
-    run = downhill.from(Estimate::log_of(run.params) + 1e-7, Estimate::log_of(run.tokens), 0.5).run;
+    run = downhill.from(Estimate::log_of(run.params), Estimate::log_of(run.tokens), 0.5).run;
     law.loss(run.params, 0, run.tokens);  // leaves this run's tokens in `to`
     const double x = Estimate::log_of(run.params) - log_params, y = run.tokens / total - 1;
     for (std::size_t k = first_; k < last_; ++k) {

@@ -129,7 +129,6 @@ constexpr Mix<Values> mix_of(const Sources& sources, const Exposure<Values>& pha
   const Values& any = phase.tokens;  // of the right length
   const double total = before.total + phase.total;
   Mix<Values> mix{any, any, any, any, any, total, 0, 0, 0, {}, any, any, one_each<Source>(sources)};
-  double effective_sum = 0, unique_sum = 0, most_epochs = 0;
   for (std::size_t i = 0, count = any.size(); i < count; ++i) {
     const Source source = mix.sources[i] = sources[i];
     const auto share = [&](double part, double whole) {
@@ -142,11 +141,11 @@ constexpr Mix<Values> mix_of(const Sources& sources, const Exposure<Values>& pha
     mix.phase_weights[i] = before.total > 0 ? share(phase.tokens[i], phase.total) : mix.weights[i];
     mix.effective[i] = tokens > unique ? effective_tokens(unique, tokens, own) : tokens;
     mix.marginal_value[i] = tokens > unique ? marginal_value(unique, tokens, own) : 1;
-    effective_sum += source.worth * mix.effective[i], unique_sum += source.worth * lesser(unique, tokens);
-    if (epochs > most_epochs) mix.most_repeated = i, most_epochs = epochs;
+    mix.effective_tokens += source.worth * mix.effective[i];
+    mix.unique_tokens += source.worth * lesser(unique, tokens);
+    if (epochs > mix.epochs[mix.most_repeated]) mix.most_repeated = i;
     if (epochs > cap && !mix.over_cap) mix.over_cap = some(i);
   }
-  mix.effective_tokens = effective_sum, mix.unique_tokens = unique_sum;
   return mix;
 }
 
