@@ -1,7 +1,7 @@
 """Run each public header alone, and then all the examples, in the cling that is on the PATH.
 
-Each runs twice: a line to a cell, and as one file. In a file, the pragma that optimises the vector kernels
-covers all the other code too, so cling compiles quite different code.
+Each runs twice: a line to a cell, and as one file. A file is one cell, with the library's own code in it,
+so cling compiles and optimises it quite differently.
 
 usage: sessions.py [HEADER or examples...]
 """
@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BASE = "dw::Chinchilla{1.8, 480, 2100, 0.35, 0.37}"
 DECAY = f"dw::DecayLaw{{{BASE}, 15, 5}}"
 BUDGET = "dw::Budget{1e22, 25e9}"
-MODEL = "dw::Transformer{32, 4096, 32, 8, 14336, 128256}"
+MODEL = "dw::Transformer{32, 4096, 32, 8, 14336, 128256, 8192}"
 RUNS = (
     "std::vector<dw::Observation> runs;"
     "for (double n : {1e7, 5e7, 3e8}) for (double u : {1e8, 6e8, 4e9}) for (double e : {1, 6, 40})"

@@ -115,7 +115,9 @@ def power_folds(kind: Format, radius: mp.mpf) -> str:
 def log_by_table(kind: Format, bits: int) -> list[str]:
     first_centre = 1 + mp.mpf(0.5) / 2**bits
     series = Series(lambda r: mp.log(1 + r, 2) / r, lambda r: r, 1 - 1 / first_centre)
-    return [polynomial(kind, "log2_series", series)] + ([power_folds(kind, series.radius)] if bits == 4 else [])
+    return [polynomial(kind, "log2_series", series)] + (
+        [power_folds(kind, series.radius)] if bits == 4 else []
+    )
 
 
 def tables(kind: Format, bits: int) -> list[str]:
