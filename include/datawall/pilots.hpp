@@ -10,18 +10,14 @@ DATAWALL_BEGIN
 /// Fits a law to any runs, however few or alike. What they cannot tell stays near the `anchors`: a law, or a
 /// range of laws of one type. A constant that is not above 0 and finite in the first anchor is held.
 /// With no runs, it is the anchors and the doubt about them, which next_pilots can start from.
-template <class Observations, class Anchors>
-DATAWALL_NODISCARD auto calibrate(const Observations& observations, const Anchors& anchors) {
-  if constexpr (detail::is_range<Anchors>) detail::check_anchors(std::size(anchors));
+template <class Observations = std::vector<Observation>, class Anchors = decltype(presets::recipes)>
+DATAWALL_NODISCARD auto calibrate(const Observations& observations,
+                                  const Anchors& anchors = presets::recipes) {
+  if constexpr (detail::is_range<Anchors>)
+    detail::require(std::size(anchors) > 0, "a calibration needs at least one anchor");
   const auto laws = detail::laws_of(anchors);
   return detail::calibrated(detail::checked_observations(observations),
                             std::vector(laws.begin(), laws.end()));
-}
-
-/// The bounded law, anchored on the presets.
-template <class Observations = std::vector<Observation>>
-DATAWALL_NODISCARD Calibration<> calibrate(const Observations& observations) {
-  return calibrate(observations, presets::recipes);
 }
 
 /// An interval for the loss that a run will really get. It covers a run's noise, the doubt about the

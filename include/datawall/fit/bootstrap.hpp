@@ -35,15 +35,12 @@ inline void check_level(double level) {
 }
 
 /// The same runs, in any order, leave the same residuals.
-template <class Law>
-void check_same_runs(Span<const Observation> given, Fit<Law> fit) {
-  require(given.length == fit.residuals.size(), "the fit was of {} runs, not these {}",
-          static_cast<double>(fit.residuals.size()), static_cast<double>(given.length));
-  std::vector<double> before = fit.residuals;
-  score(fit, given);
-  std::sort(before.begin(), before.end());
-  std::sort(fit.residuals.begin(), fit.residuals.end());
-  require(std::equal(before.begin(), before.end(), fit.residuals.begin(),
+inline void check_same_runs(std::vector<double> fitted, std::vector<double> given) {
+  require(given.size() == fitted.size(), "the fit was of {} runs, not these {}",
+          static_cast<double>(fitted.size()), static_cast<double>(given.size()));
+  std::sort(fitted.begin(), fitted.end());
+  std::sort(given.begin(), given.end());
+  require(std::equal(fitted.begin(), fitted.end(), given.begin(),
                      [](double a, double b) { return magnitude(a - b) < 1e-12; }),
           "these are not the runs that were fitted");
 }
@@ -110,8 +107,8 @@ DATAWALL_NODISCARD Bootstrap<Law> bootstrap(const Observations& observations, co
   detail::require(resamples >= 2 && resamples <= 1'000'000, "resamples must be from 2 to a million, not {}",
                   static_cast<double>(resamples));
   const auto given = detail::checked_observations(observations);
-  detail::check_same_runs(given, fit);
-  auto problem = detail::fitting(given, fit.options, fit.law);
+  detail::check_same_runs(fit.residuals, detail::residuals_of(fit.law, given));
+  detail::Fitting<detail::room_for<Law>> problem(given, fit.options, fit.law);
   std::vector starts{problem.start};
   for (const Rival<Law>& rival : fit.rivals) starts.push_back(detail::point_of(rival.law));
   // At the end of its range a constant has no slope to come back by, so it also starts from within.

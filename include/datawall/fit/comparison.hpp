@@ -21,13 +21,8 @@ struct Score {
 DATAWALL_BEGIN_DETAIL
 
 template <class Row>
-double compute_of(const Row& row) {
-  return run_of(row).params * run_of(row).tokens;
-}
-
-template <class Row>
 bool is_cheaper(const Row& a, const Row& b) {
-  return compute_of(a) < compute_of(b);
+  return run_of(a).params * run_of(a).tokens < run_of(b).params * run_of(b).tokens;
 }
 
 /// As checked_laws, but a Fit stands for its law.
@@ -68,7 +63,7 @@ inline void add_decisions(Score& score, const std::vector<Observation>& runs,
     ++score.runs;
     if (predictions[0][i] < predictions[0][lowest]) lowest = i;
     best = lesser(best, runs[i].loss);
-    if (i + 1 < runs.size() && compute_of(runs[i + 1]) == compute_of(runs[i])) continue;
+    if (i + 1 < runs.size() && !is_cheaper(runs[i], runs[i + 1])) continue;
     const double regret =
         runs[predictions.size() == 1 ? lowest : safest(predictions, i + 1, tolerance)].loss - best;
     score.mean_regret += regret;

@@ -21,15 +21,12 @@ struct Fit {
   double r_squared{};  ///< of the losses themselves
   std::vector<double> residuals;  ///< ln predicted - ln observed, in the order given
   bool converged{};
-  std::vector<std::string>
-      unidentified;                ///< constants that ran off to 0 or infinity, or that no run bears on
-  std::vector<Rival<Law>> rivals;  ///< other minima, within 1% of the objective
+  std::vector<std::string> unidentified;  ///< constants that ran off, or that no run bears on
+  std::vector<Rival<Law>> rivals;         ///< other minima, within 1% of the objective
   FitOptions options{};
-  Evidence evidence{};  ///< for `extrapolation`
-  std::vector<std::size_t>
-      outliers{};    ///< runs that look diverged or mistyped, by index; they are still fitted
-  bool one_ratio{};  ///< the runs have nearly one ratio of tokens to parameters, so they cannot tell the best
-                     ///< one
+  Evidence evidence{};                  ///< for `extrapolation`
+  std::vector<std::size_t> outliers{};  ///< indices of runs that look diverged or mistyped; still fitted
+  bool one_ratio{};                     ///< tokens a parameter hardly vary, so the best ratio is unknown
 };
 
 }  // namespace datawall
@@ -45,13 +42,16 @@ struct Fitting {
   Sample<room> all;
   Descent<room> descent{&model, model.wanted};
 
-  Fitting(Span<const Observation> given, Model<room> of_law)
-      : model(std::move(of_law)), rows(sorted(given)), all(model, rows) {
+  template <class Law>
+  Fitting(Span<const Observation> given, const FitOptions& options, const Law& from)
+      : model(from, options), rows(sorted(given)), all(model, rows) {
+    static_cast<void>(checked_law(with_constants<Law>(start)));
     check_coverage(rows, all, descent, start);
   }
 
-  /// The lowest first. With no `starts` to draw, it is the one nearest to `start`.
-  std::vector<Ending<room>> minima(int starts) const {
+  /// All that a Fit says of the constants, with a Point in place of each law. With no `starts` to draw, it is
+  /// the minimum nearest to `start`.
+  Fit<Point<room>> best(int starts) const {
     const std::vector<Minimum<room>> found =
         starts == 0 ? std::vector{descent.from(start, all, fine_tolerance, published_huber, 0.1)}
         : stride_for(rows.size()) == 1
@@ -62,12 +62,6 @@ struct Fitting {
     endings.reserve(found.size());
     for (const Minimum<room>& minimum : found) endings.push_back(with_runaways_ended(descent, all, minimum));
     std::stable_sort(endings.begin(), endings.end(), is_lower<room>);
-    return endings;
-  }
-
-  /// All that a Fit says of the constants, with a Point in place of each law.
-  Fit<Point<room>> best(int starts) const {
-    const std::vector<Ending<room>> endings = minima(starts);
     const Ending<room>& lowest = endings.front();
     const auto of_runs = [&](const Minimum<room>& minimum) {
       return all.sums(minimum.point, published_huber).objective;
@@ -92,45 +86,24 @@ struct Fitting {
 };
 
 template <class Law>
-Fitting<room_for<Law>> fitting(Span<const Observation> given, const FitOptions& options, const Law& from) {
-  Model<room_for<Law>> model(from, options);
-  static_cast<void>(checked_law(with_constants<Law>(model.start)));
-  return {given, std::move(model)};
-}
-
-template <class Law>
-void score(Fit<Law>& fit, Span<const Observation> given) {
-  const auto hooks = checked_law(fit.law);
-  std::vector<double> predicted(given.length);
-  std::vector<double> observed(given.length);
-  fit.residuals.resize(given.length);
-  for (std::size_t i = 0; i < given.length; ++i) {
-    const Run& run = given[i].run;
-    predicted[i] = value_at<double>(i, hooks, run.params, run.unique_tokens, run.tokens);
-    observed[i] = given[i].loss;
-    fit.residuals[i] = ln(predicted[i] / observed[i]);
-  }
-  fit.r_squared = r_squared(predicted, observed).value_or(0);
-}
-
-template <class Law>
 Fit<Law> fitted(Span<const Observation> given, const FitOptions& options, const Law& from, int starts) {
-  const auto best = fitting(given, options, from).best(starts);
-  Fit<Law> fit{with_constants<Law>(best.law),
-               best.objective,
-               0,
-               {},
-               best.converged,
-               best.unidentified,
-               {},
-               options,
-               evidence_of(given),
-               {},
-               best.one_ratio};
+  const auto best = Fitting<room_for<Law>>(given, options, from).best(starts);
+  const Law law = with_constants<Law>(best.law);
+  const std::vector<double> residuals = residuals_of(law, given);
+  std::vector<double> predicted(given.length), observed(given.length), misses(given.length);
+  for (std::size_t i = 0; i < given.length; ++i) {
+    observed[i] = given[i].loss;
+    predicted[i] = observed[i] * exp_of(residuals[i]);
+    misses[i] = magnitude(residuals[i]);
+  }
+  const double large = greater(0.1, 10 * median(std::move(misses)));
+  Fit<Law> fit{law, best.objective, 0, residuals, best.converged, best.unidentified, {}, options};
   for (const auto& rival : best.rivals)
     fit.rivals.push_back({with_constants<Law>(rival.law), rival.objective});
-  score(fit, given);
-  fit.outliers = outliers_of(given, fit.residuals, usual_misses(fit.residuals));
+  fit.r_squared = r_squared(predicted, observed).value_or(0);
+  fit.evidence = evidence_of(given);
+  fit.outliers = outliers_of(given, residuals, -large, large);
+  fit.one_ratio = best.one_ratio;
   return fit;
 }
 

@@ -73,13 +73,21 @@ struct Model {
     for (const Listed& constant : constants_of(Law{})) ranges.push_back(range_of(constant));
     apply(options);
     using X = Symbol<>;
-    const std::array<X, room> constants = symbols();
+    std::array<X, room> constants;
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t own = i == follower ? leader : i;
+      constants[i] = X(graph, graph.constant(own, ranges[own].low >= 0 && (wanted[own] || start[own] >= 0)));
+    }
     std::array<X, std::tuple_size_v<decltype(inputs_of(RunOf<Law>{}))>> inputs;
     for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = X(graph, graph.input(i));
     const auto open = with_constants<decltype(rebound<X>(Law{}))>(constants);
     log_loss =
         X::log(std::apply([&](const auto&... each) { return X(open.loss(each...)); }, inputs)).node(graph);
-    differentiate(constants);
+    const std::vector<std::size_t> all = graph.slopes_of(log_loss);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t leaf = constants[i].index;
+      if (wanted[i]) slopes[i] = graph.product(all[leaf], ranges[i].logarithmic ? leaf : graph.one);
+    }
   }
 
   /// Whether only the runs can tell this constant.
@@ -100,23 +108,6 @@ struct Model {
       if (ranges[i].low < 0)
         bad_input(" may be negative, so it cannot be pulled", no_index, 0, 0, 0, name.c_str());
       centres[i] = centre, pulls[i] = wanted[i] && !is_unlimited(width) ? pull_weight / width / width : 0;
-    }
-  }
-
-  std::array<Symbol<>, room> symbols() {
-    std::array<Symbol<>, room> constants;
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::size_t own = i == follower ? leader : i;
-      constants[i] = {graph, graph.constant(own, ranges[own].low >= 0 && (wanted[own] || start[own] >= 0))};
-    }
-    return constants;
-  }
-
-  void differentiate(const std::array<Symbol<>, room>& constants) {
-    const std::vector<std::size_t> all = graph.slopes_of(log_loss);
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::size_t leaf = constants[i].index;
-      if (wanted[i]) slopes[i] = graph.product(all[leaf], ranges[i].logarithmic ? leaf : graph.one);
     }
   }
 

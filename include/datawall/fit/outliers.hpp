@@ -23,29 +23,18 @@ bool should_match(const AnyRun& run, const AnyRun& other) {
          tokens_drawn(run) >= tokens_drawn(other) && (is_safer || tokens_drawn(run) <= 2 * unique(run));
 }
 
-/// The residuals, ln(expected / observed), that an ordinary run may have. A diverged run is below `least`.
-struct UsualMisses {
-  double least, most;
-};
-
-/// Up to 10%, or ten times the median miss.
-inline UsualMisses usual_misses(std::vector<double> residuals) {
-  for (double& miss : residuals) miss = magnitude(miss);
-  const double most = greater(0.1, 10 * median(std::move(residuals)));
-  return {-most, most};
-}
-
-/// The indices of the runs whose residuals are unusual. A fit of few runs can bend to a wild one, so among up
-/// to 100 it also lists each run with 1.5 times the loss of a smaller one that is not itself too good to be
-/// true. A mix with none of its source is expected to be far off, and is never listed.
+/// The indices of the runs whose residuals, ln(expected / observed), are not from `least` to `most`. A fit of
+/// few runs can bend to a wild one, so among up to 100 it also lists each run with 1.5 times the loss of a
+/// smaller one that is not itself too good to be true. A mix with none of its source is expected to be far
+/// off, and is never listed.
 template <class Row>
-std::vector<std::size_t> outliers_of(Span<const Row> rows, const std::vector<double>& residuals,
-                                     UsualMisses usual) {
+std::vector<std::size_t> outliers_of(Span<const Row> rows, const std::vector<double>& residuals, double least,
+                                     double most) {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < rows.length; ++i) {
-    bool is_odd = residuals[i] < usual.least || residuals[i] > usual.most;
+    bool is_odd = residuals[i] < least || residuals[i] > most;
     for (std::size_t j = 0; j < rows.length && rows.length <= 100 && !is_odd; ++j) {
-      is_odd = rows[i].loss > 1.5 * rows[j].loss && residuals[j] <= usual.most &&
+      is_odd = rows[i].loss > 1.5 * rows[j].loss && residuals[j] <= most &&
                should_match(run_of(rows[i]), run_of(rows[j]));
     }
     if (is_odd && tokens_drawn(run_of(rows[i])) > 0) found.push_back(i);

@@ -98,17 +98,9 @@ inline double checked_observed(double loss, std::size_t index) {
   return loss;
 }
 
-/// What a law is fitted on, and what it gives a loss for. Its hooks name the row if it has a fourth input.
-template <class Law, class = void>
-struct RowFor {
-  using Row = Observation;
-};
+/// What a law is fitted on, and what it gives a loss for.
 template <class Law>
-struct RowFor<Law, std::void_t<typename Hooks<Law>::Row>> {
-  using Row = typename Hooks<Law>::Row;
-};
-template <class Law>
-using RowOf = typename RowFor<Law>::Row;
+using RowOf = std::conditional_t<std::is_same_v<Law, ShareLaw>, ShareObservation, Observation>;
 template <class Law>
 using RunOf = decltype(run_of(RowOf<Law>{}));
 
@@ -129,6 +121,14 @@ inline std::array<double, 3> inputs_of(const Run& run) {
 }
 inline std::array<double, 4> inputs_of(const ShareRun& run) {
   return {run.params, lesser(run.unique_tokens, run.tokens), run.tokens, run.share};
+}
+
+/// For each run, ln(the law's loss / the run's).
+template <class Law, class Rows>
+std::vector<double> residuals_of(const Law& law, const Rows& rows) {
+  std::vector<double> residuals(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) residuals[i] = ln(loss(law, run_of(rows[i])) / rows[i].loss);
+  return residuals;
 }
 
 /// Runs are the same if a law cannot tell them apart. They sort by corpus first.

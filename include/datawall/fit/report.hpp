@@ -44,34 +44,6 @@ std::string definition_of(const Hooks<Law>& hooks, const std::string& name) {
   return text + "};";
 }
 
-inline std::string label_of(const std::string& name, const std::vector<std::string>& unidentified,
-                            const FitOptions& options) {
-  if (place_of(options.held, name) < options.held.size()) return name + " (held)";
-  return std::count(unidentified.begin(), unidentified.end(), name) > 0 ? name + " (not identified)" : name;
-}
-
-/// To a table with a row for each constant, between the titles and the objective.
-inline void add_column(Rows& rows, const double* constants, double objective) {
-  rows[0].push_back(rows[0].size() == 1 ? "Fit" : "Rival " + std::to_string(rows[0].size() - 1));
-  for (std::size_t i = 1; i + 1 < rows.size(); ++i) rows[i].push_back(constant_text(constants[i - 1]));
-  rows.back().push_back(significant(objective, 7));
-}
-
-inline std::string summary_of(std::size_t runs, double r_squared, bool converged) {
-  return std::to_string(runs) + " runs, R² " + fixed(r_squared, 4) +
-         (converged ? ", converged" : ", NOT converged");
-}
-
-inline std::string doubts_of(bool has_rivals, bool one_ratio, const std::vector<std::size_t>& outliers) {
-  std::string notes =
-      has_rivals ? ". The rivals fit nearly as well: these runs do not settle the constants." : "";
-  if (one_ratio)
-    notes += "\nThe runs have nearly one ratio of tokens to parameters, so they cannot tell the best ratio.";
-  for (std::size_t i = 0; i < outliers.size() && i < 10; ++i)
-    notes += (i == 0 ? "\nOutliers, by index from 0: " : ", ") + std::to_string(outliers[i]);
-  return outliers.size() > 10 ? notes + " and " + std::to_string(outliers.size() - 10) + " more" : notes;
-}
-
 template <class Law>
 inline constexpr bool is_printable<Fit<Law>> = true;
 template <class Law>
@@ -98,15 +70,29 @@ DATAWALL_NODISCARD std::string definition(const Law& law, const std::string& nam
 /// A table of the constants, with a column for each rival.
 template <class Law>
 DATAWALL_NODISCARD std::string to_string(const Fit<Law>& fit) {
-  detail::Rows rows{{"Constant"}};
-  for (const auto& constant : detail::constants_of(fit.law))
-    rows.push_back({detail::label_of(constant.name, fit.unidentified, fit.options)});
-  rows.push_back({"objective"});
-  detail::add_column(rows, detail::point_of(fit.law).data(), fit.objective);
-  for (const Rival<Law>& rival : fit.rivals)
-    detail::add_column(rows, detail::point_of(rival.law).data(), rival.objective);
-  return detail::table(rows) + detail::summary_of(fit.residuals.size(), fit.r_squared, fit.converged) +
-         detail::doubts_of(!fit.rivals.empty(), fit.one_ratio, fit.outliers);
+  detail::Rows rows{{"Constant", "Fit"}};
+  for (std::size_t i = 1; i <= fit.rivals.size(); ++i) rows[0].push_back("Rival " + std::to_string(i));
+  for (std::size_t i = 0; i < detail::size_of<Law>; ++i) {
+    std::string name = detail::constants_of(fit.law)[i].name;
+    const bool is_held = detail::place_of(fit.options.held, name) < fit.options.held.size();
+    if (std::count(fit.unidentified.begin(), fit.unidentified.end(), name) > 0) name += " (not identified)";
+    if (is_held) name += " (held)";
+    rows.push_back({name, detail::constant_text(detail::point_of(fit.law)[i])});
+    for (const Rival<Law>& rival : fit.rivals)
+      rows.back().push_back(detail::constant_text(detail::point_of(rival.law)[i]));
+  }
+  rows.push_back({"objective", detail::significant(fit.objective, 7)});
+  for (const Rival<Law>& rival : fit.rivals) rows.back().push_back(detail::significant(rival.objective, 7));
+  std::string notes;
+  if (!fit.rivals.empty())
+    notes += ". The rivals fit nearly as well: these runs do not settle the constants.";
+  if (fit.one_ratio)
+    notes += "\nThe runs have nearly one ratio of tokens to parameters, so they cannot tell the best ratio.";
+  for (std::size_t i = 0; i < fit.outliers.size() && i < 10; ++i)
+    notes += (i == 0 ? "\nOutliers, by index from 0: " : ", ") + std::to_string(fit.outliers[i]);
+  if (fit.outliers.size() > 10) notes += " and " + std::to_string(fit.outliers.size() - 10) + " more";
+  return detail::table(rows) + std::to_string(fit.residuals.size()) + " runs, R² " +
+         detail::fixed(fit.r_squared, 4) + (fit.converged ? ", converged" : ", NOT converged") + notes;
 }
 
 /// "5.79B (4.1B to 8.3B)"

@@ -60,7 +60,6 @@ struct Hooks<BoundedLaw> : WithHarm<BoundedLaw> {
 
 template <>
 struct Hooks<ShareLaw> : WithHarm<ShareLaw> {
-  using Row = ShareObservation;
   /// For a calibration: how far the logarithm of each constant may be from its anchor.
   static constexpr double widths[] = {0.5, 0.7, 0.7, 0.2, 1.5, 1, 1, 0.2, 1.5, 0.5};
 

@@ -5,14 +5,6 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// For each run, ln(the law's loss / the run's).
-template <class Law, class Row>
-std::vector<double> residuals_of(const Law& law, const std::vector<Row>& rows) {
-  std::vector<double> residuals(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) residuals[i] = ln(loss(law, run_of(rows[i])) / rows[i].loss);
-  return residuals;
-}
-
 /// `indices` are in order.
 template <class Row>
 std::vector<Row> without(const std::vector<Row>& rows, const std::vector<std::size_t>& indices) {
@@ -48,26 +40,25 @@ class Anchored {
   static constexpr double usual_noise = 0.01;
 
   explicit Anchored(std::vector<Law> anchors)
-      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], held()) {}
+      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], prior_.held) {}
 
   /// The indices of the runs that are well above, or far below, a fit that is too stiff to bend to them. That
   /// fit would follow a majority of diverged runs, so it is made without those that are far from the healthy
   /// level.
   std::vector<std::size_t> suspects(const std::vector<Row>& rows) {
     if (rows.size() < 2) return {};
-    const auto odd_among = [](const std::vector<Row>& some, const std::vector<double>& misses,
-                              UsualMisses usual) {
-      std::vector<std::size_t> odd = outliers_of(span_of(some), misses, usual);
-      return odd.size() < some.size() ? odd : std::vector<std::size_t>{};
-    };
     const std::vector<Row> some = thinned(rows);
     const std::vector<double> misses = residuals_of(anchors_[0], some);
     const double level = healthy_level(misses);
-    const std::vector<Row> trusted = without(some, odd_among(some, misses, {level - 0.4, level + ln2}));
+    const std::vector<Row> trusted =
+        without(some, outliers_of(span_of(some), misses, level - 0.4, level + ln2));
+    if (trusted.empty()) return {};
     Sample<room> few(model_, trusted);
     for (double& weight : few.weights) weight *= 0.3 / few.runs;
     const Found found = likeliest(few, trusted, 1e-4);
-    return odd_among(rows, residuals_of(law_at(found.point, found.unit), rows), {-0.1, ln2});
+    const auto odd =
+        outliers_of(span_of(rows), residuals_of(law_at(found.point, found.unit), rows), -0.1, ln2);
+    return odd.size() < rows.size() ? odd : std::vector<std::size_t>{};
   }
 
   /// From sorted rows, all of which are trusted.
@@ -106,7 +97,7 @@ class Anchored {
       model_.centres = centres[k];
       known.laws.push_back(law_at(descent().from(best.point, few, 1e-4).point, best.unit));
     }
-    if constexpr (has_wary<Law>) {
+    if constexpr (std::is_same_v<Law, BoundedLaw>) {
       few.log_observed = observed;
       pull_to(descent().moved(point_of(Hooks<Law>::wary(anchors_[0])), {}), best.breadth);
       known.laws.push_back(law_at(descent().from(model_.centres, few, 1e-4).point, best.unit));
@@ -128,15 +119,6 @@ class Anchored {
     const double first = random.between(-1, 1);
     const double second = random.between(-1, 1);
     return (first + second + random.between(-1, 1)) / 2;
-  }
-
-  FitOptions held() const {
-    FitOptions options;
-    const auto list = constants_of(anchors_[0]);
-    for (std::size_t i = 0; i < size; ++i) {
-      if (prior_.widths[i] == 0) options.held.push_back({list[i].name, list[i].value});
-    }
-    return options;
   }
 
   Descent<room> descent() const { return {&model_, model_.wanted}; }
@@ -216,16 +198,12 @@ class Anchored {
   Model<room> model_;
 };
 
-inline void check_anchors(std::size_t count) {
-  require(count > 0, "a calibration needs at least one anchor");
-}
-
 /// A suspect has diverged if it is far above the forecast from the runs that are not suspect. That forecast
 /// is wide where repetition may harm, so a run that really overfits is kept. One far below it was recorded
 /// wrongly.
 template <class Law, class Row>
 Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
-  check_anchors(anchors.size());
+  require(!anchors.empty(), "a calibration needs at least one anchor");
   Anchored<Law> anchored(std::move(anchors));
   const std::vector<Row> rows = sorted(given);
   std::vector<std::size_t> aside = anchored.suspects(rows);

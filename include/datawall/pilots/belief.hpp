@@ -9,30 +9,27 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// Whether a law's hooks give its own `widths` and `wary` anchors. hooks/own.hpp has examples.
+/// Whether a law's hooks give its own `widths`, as in hooks/own.hpp.
 template <class Law, class = void>
 inline constexpr bool has_widths = false;
 template <class Law>
 inline constexpr bool has_widths<Law, std::void_t<decltype(Hooks<Law>::widths)>> = true;
-template <class Law, class = void>
-inline constexpr bool has_wary = false;
-template <class Law>
-inline constexpr bool has_wary<Law, std::void_t<decltype(&Hooks<Law>::wary)>> = true;
 
 /// How far each constant may be from its anchor's before any run is seen, and which ones scale with the loss.
 template <class Law>
 struct Prior {
   static constexpr std::size_t size = size_of<Law>, room = room_for<Law>;
-  Point<room> widths{};              ///< standard deviations of the logarithms; 0 holds the constant
+  Point<room> widths{};              ///< standard deviations of the logarithms, or 0 if held
   std::array<bool, room> in_unit{};  ///< the constants that double when the loss is counted in half the unit
   bool has_unit = false;             ///< whether the law has such a set
+  FitOptions held;                   ///< the constants that have no logarithm
 
   explicit Prior(const Law& anchor) {
     const auto list = constants_of(anchor);
     for (std::size_t i = 0; i < size; ++i) {
-      if (!is_count(list[i].value)) continue;
       widths[i] = range_of(list[i]).logarithmic ? 0.7 : 0.15;
       if constexpr (has_widths<Law>) widths[i] = Hooks<Law>::widths[i];
+      if (!is_count(list[i].value)) widths[i] = 0, held = held.hold(list[i].name, list[i].value);
     }
     find_unit(anchor);
   }
