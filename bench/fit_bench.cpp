@@ -68,9 +68,11 @@ void enter_against_scipy(const char* python, const Observations& runs) {
 /// Ceres does the core of `calibrate`: a pulled fit from each preset, and a refit with another centre and
 /// other noise for each plausible law. It is spared the search for the unit and for diverged runs.
 dw::BoundedLaw calibrate_by_ceres(peers::Arrays<double> runs, std::size_t laws) {
-  const double* const widths = dw::detail::Hooks<dw::BoundedLaw>::widths;
+  const auto widths_by_constant = dw::detail::widths_of(dw::presets::bounded_c4);
+  const double* const widths = widths_by_constant.data();
   peers::Pulled best{{}, dw::unlimited};
-  for (const dw::BoundedLaw& anchor : dw::presets::recipes) {
+  const std::array anchors{dw::presets::bounded_c4, dw::presets::bounded_dolma};
+  for (const dw::BoundedLaw& anchor : anchors) {
     const peers::Pulled found = peers::ceres_pulled(anchor, anchor, widths, runs, 1e-8);
     if (found.objective < best.objective) best = found;
   }
@@ -78,7 +80,7 @@ dw::BoundedLaw calibrate_by_ceres(peers::Arrays<double> runs, std::size_t laws) 
   const auto normal = [&] { return random.uniform(-1, 1) + random.uniform(-1, 1) + random.uniform(-1, 1); };
   std::vector<double> losses(runs.size);
   for (std::size_t k = 1; k < laws; ++k) {
-    dw::BoundedLaw centre = dw::presets::recipes[k % dw::presets::recipes.size()];
+    dw::BoundedLaw centre = anchors[k % anchors.size()];
     const double* width = widths;
     centre.constants(
         [&](const char*, double& value, double, double) { value *= std::exp(*width++ * normal()); });

@@ -8,10 +8,18 @@ using dw::presets::bounded_c4;
 using dw::presets::bounded_dolma;
 using testing::measured;
 using testing::Observations;
+constexpr std::array both{bounded_c4, bounded_dolma};  // the default anchors
 
 double quantile(std::vector<double> values, double share) {
   std::sort(values.begin(), values.end());
   return values[static_cast<std::size_t>(std::lround(share * static_cast<double>(values.size() - 1)))];
+}
+
+Observations dozen_of(Observations& runs, testing::Random& random) {
+  for (std::size_t i = 0; i < 12; ++i)
+    std::swap(runs[i],
+              runs[i + static_cast<std::size_t>(random.uniform(0, static_cast<double>(runs.size() - i)))]);
+  return {runs.begin(), runs.begin() + 12};
 }
 
 struct Backtest {
@@ -34,11 +42,7 @@ Backtest backtest(const std::string& file, double flops, const Anchors& anchors,
   double covered = 0;
   std::size_t set_aside = 0;
   for (int draw = 0; draw < 100; ++draw) {
-    for (std::size_t i = 0; i < 12; ++i)
-      std::swap(
-          cheap[i],
-          cheap[i + static_cast<std::size_t>(random.uniform(0, static_cast<double>(cheap.size() - i)))]);
-    const auto known = dw::calibrate(Observations(cheap.begin(), cheap.begin() + 12), anchors);
+    const auto known = dw::calibrate(dozen_of(cheap, random), anchors);
     CHECK(known.converged);
     set_aside += known.outliers.size();
     double error = 0;
@@ -75,7 +79,7 @@ std::vector<dw::Run> plain_grid(double flops) {
 
 TEST_CASE("a dozen cheap public runs forecast the costly ones", "[search][backtest]") {
   const Backtest dolma = backtest("dolma.csv", 1e18, bounded_c4);
-  const Backtest chinchilla = backtest("chinchilla.csv", 3e19, dw::presets::recipes);
+  const Backtest chinchilla = backtest("chinchilla.csv", 3e19, both);
   const Backtest c4 = backtest("c4_all.csv", 3e19, bounded_dolma);
   CHECK(dolma.median < 0.25);
   CHECK(dolma.high < 0.35);
@@ -90,13 +94,61 @@ TEST_CASE("a dozen cheap public runs forecast the costly ones", "[search][backte
 
 TEST_CASE("forecasts hold in other units and from other budgets", "[.coverage][backtest]") {
   for (const double unit : {0.3, 1.15, 1 / std::log(2.0)})
-    CHECK(backtest("chinchilla.csv", 3e19, dw::presets::recipes, unit).covered > 0.8);
+    CHECK(backtest("chinchilla.csv", 3e19, both, unit).covered > 0.8);
   CHECK(backtest("dolma.csv", 1e18, bounded_c4, 0.3).covered > 0.8);
   CHECK(backtest("dolma.csv", 3e18, bounded_c4).covered > 0.8);
   CHECK(backtest("c4_all.csv", 1e20, bounded_dolma).covered > 0.8);
   // The presets saw these runs, so this shows only that the default is not too wide.
-  CHECK(backtest("dolma.csv", 1e18, dw::presets::recipes).covered < 0.97);
-  CHECK(backtest("c4_all.csv", 3e19, dw::presets::recipes).covered < 0.97);
+  CHECK(backtest("dolma.csv", 1e18, both).covered < 0.97);
+  CHECK(backtest("c4_all.csv", 3e19, both).covered < 0.97);
+}
+
+// The best of these runs on 1.5B unique tokens has 1.1B parameters, and those up to 3.9B come within 0.1
+// nats.
+TEST_CASE("no dozen of the C4 runs leads to a giant model", "[.coverage][backtest]") {
+  const Observations all = testing::public_runs("c4_all.csv").observations();
+  testing::Random random(24);
+  for (const double most_flops : {3e19, 1e20, dw::unlimited}) {
+    Observations pool;
+    std::copy_if(all.begin(), all.end(), std::back_inserter(pool), [&](const dw::Observation& row) {
+      return dw::training_flops(row.run) <= most_flops && row.loss < 6;
+    });
+    std::vector<double> sizes, ratios;
+    for (int draw = 0; draw < 500; ++draw) {
+      const dw::Run run = dw::safe_plan(dw::calibrate(dozen_of(pool, random)), dw::Budget{1e22, 1.5e9}).run;
+      sizes.push_back(run.params), ratios.push_back(run.tokens / run.params);
+    }
+    WARN("up to " << most_flops << " FLOPs: sizes " << quantile(sizes, 0) << ", " << quantile(sizes, 0.5)
+                  << ", " << quantile(sizes, 0.99) << ", " << quantile(sizes, 1)
+                  << "; least tokens a parameter " << quantile(ratios, 0));
+    CHECK(quantile(sizes, 1) < 6e9);
+    CHECK(quantile(ratios, 0) > 2);
+  }
+}
+
+TEST_CASE("the safe run under the recipes, beside a law fitted on the same recipe", "[search][backtest]") {
+  using dw::presets::bounded_small;
+  const auto regret = [](const char* name, const Observations& runs, auto fitter) {
+    const dw::Score score = dw::score_on_corpora(runs, fitter, dw::main_corpora(runs));
+    WARN(name << ": " << score);
+    return score;
+  };
+  const auto recipes = [](const Observations&) { return dw::presets::recipes; };
+  const auto fitted = [](const Observations& known) { return dw::fit_bounded(known); };
+  const Observations c4 = testing::public_runs("c4_all.csv").observations();
+  const Observations dolma = testing::public_runs("dolma.csv").observations();
+  CHECK(regret("C4, fitted", c4, fitted).mean_regret < 0.01);
+  CHECK(regret("Dolma, fitted", dolma, fitted).mean_regret < 0.01);
+  CHECK(regret("C4, recipes", c4, recipes).worst_regret < 0.25);
+  CHECK(regret("Dolma, recipes", dolma, recipes).worst_regret < 0.25);
+  // The presets saw those runs. Here the scored recipe's law is fitted without the scored corpus.
+  const auto refitted = [](const dw::BoundedLaw& other) {
+    return [other](const Observations& known) {
+      return std::array{dw::fit_bounded(known).law, other, bounded_small};
+    };
+  };
+  CHECK(regret("C4, recipes refitted", c4, refitted(bounded_dolma)).worst_regret < 0.25);
+  CHECK(regret("Dolma, recipes refitted", dolma, refitted(bounded_c4)).worst_regret < 0.25);
 }
 
 TEST_CASE("no finished public run is taken as diverged", "[backtest]") {

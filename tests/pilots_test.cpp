@@ -355,7 +355,7 @@ TEST_CASE("bad input to a calibration is refused") {
   const Observations one{{run, 4}};
   const auto known = dw::calibrate(one);
   CHECK_REFUSED(dw::calibrate(Observations{{run, 4}, {run, -1}}), "not -1 (at index 1)");
-  CHECK_REFUSED(dw::calibrate(one, std::vector<dw::BoundedLaw>{}), "at least one anchor");
+  CHECK_REFUSED(dw::calibrate(one, std::vector<dw::BoundedLaw>{}), "at least one law");
   dw::BoundedLaw flat = bounded_c4;
   flat.M = 0;
   CHECK_REFUSED(dw::calibrate(one, flat), "M must be");

@@ -10,11 +10,9 @@ DATAWALL_BEGIN
 /// Fits a law to any runs, however few or alike. What they cannot tell stays near the `anchors`: a law, or a
 /// range of laws of one type. A constant that is not above 0 and finite in the first anchor is held.
 /// With no runs, it is the anchors and the doubt about them, which next_pilots can start from.
-template <class Observations = std::vector<Observation>, class Anchors = decltype(presets::recipes)>
+template <class Observations = std::vector<Observation>, class Anchors = std::array<BoundedLaw, 2>>
 DATAWALL_NODISCARD auto calibrate(const Observations& observations,
-                                  const Anchors& anchors = presets::recipes) {
-  if constexpr (detail::is_range<Anchors>)
-    detail::require(std::size(anchors) > 0, "a calibration needs at least one anchor");
+                                  const Anchors& anchors = {presets::bounded_c4, presets::bounded_dolma}) {
   const auto laws = detail::laws_of(anchors);
   return detail::calibrated(detail::checked_observations(observations),
                             std::vector(laws.begin(), laws.end()));
@@ -25,9 +23,8 @@ DATAWALL_NODISCARD auto calibrate(const Observations& observations,
 template <class Law>
 DATAWALL_NODISCARD Interval forecast(const Calibration<Law>& known, const detail::RunOf<Law>& run,
                                      double level = 0.9) {
-  detail::check_level(level);
   detail::check_calibrated(known);
-  return detail::forecast_of(known, run, detail::normal_quantile((1 + level) / 2));
+  return detail::forecast_of(known, run, detail::deviations_for(level));
 }
 
 /// The `count` runs, costing at most `pilot_flops` in all, that most reduce the expected regret of the plan

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "../plan/near_best.hpp"
+#include "../solve/hedge.hpp"
 #include "problem.hpp"
 
 namespace datawall {
@@ -35,64 +35,53 @@ auto laws_of(const Result& result) {
   }
 }
 
-/// Among the first `count` runs, which are in order of compute: the one that safe_plan's rule picks from
-/// several laws' predictions.
-inline std::size_t safest(const std::vector<std::vector<double>>& predictions, std::size_t count,
-                          double tolerance) {
-  std::vector<double> regrets(count);
-  for (const std::vector<double>& losses : predictions) {
-    const double lowest = *std::min_element(losses.data(), losses.data() + count);
-    for (std::size_t i = 0; i < count; ++i) regrets[i] = greater(regrets[i], losses[i] - lowest);
-  }
-  const double allowed = *std::min_element(regrets.begin(), regrets.end()) + tolerance;
-  std::size_t cheapest = 0;
-  while (regrets[cheapest] > allowed) ++cheapest;
-  return cheapest;
-}
-
-/// Adds held-out runs, in order of compute, to the sums in `score`. `predictions` has a row of losses for
-/// each law. There is a decision for each distinct compute: the run within it that is predicted best, or the
-/// safest.
-inline void add_decisions(Score& score, const std::vector<Observation>& runs,
-                          const std::vector<std::vector<double>>& predictions, double tolerance) {
-  std::size_t lowest = 0;
+/// Adds held-out runs, in order of compute, to the sums in `score`. There is a decision for each distinct
+/// compute: the cheapest run within it whose worst regret is within `tolerance` of the least.
+template <class Laws>
+void add_decisions(Score& score, const std::vector<Observation>& runs, const Laws& laws, double tolerance) {
+  std::vector<double> lowest(laws.size(), unlimited), predicted(laws.size());
+  const Regret<typename Laws::value_type> regret{laws.data(), lowest.data(), laws.size()};
+  std::vector<std::pair<std::vector<double>, double>> choices;  // as each law predicts them, and as measured
   double best = unlimited;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    for (const auto& losses : predictions)
-      score.mean_error += magnitude(losses[i] - runs[i].loss) / static_cast<double>(predictions.size());
-    ++score.runs;
-    if (predictions[0][i] < predictions[0][lowest]) lowest = i;
+  for (std::size_t i = 0; i < runs.size(); ++i, ++score.runs) {
+    bool may_win = choices.empty();  // a run cannot, if every law prefers a cheaper one
+    for (std::size_t k = 0; k < laws.size(); ++k) {
+      predicted[k] = loss(laws[k], runs[i].run);
+      lowest[k] = lesser(lowest[k], predicted[k]);
+      may_win = may_win || predicted[k] < choices.back().first[k];
+      score.mean_error += magnitude(predicted[k] - runs[i].loss) / static_cast<double>(laws.size());
+    }
+    if (may_win) choices.emplace_back(predicted, runs[i].loss);
     best = lesser(best, runs[i].loss);
     if (i + 1 < runs.size() && !is_cheaper(runs[i], runs[i + 1])) continue;
-    const double regret =
-        runs[predictions.size() == 1 ? lowest : safest(predictions, i + 1, tolerance)].loss - best;
-    score.mean_regret += regret;
-    score.worst_regret = greater(score.worst_regret, regret);
+    const auto worst = [&](const auto& choice) { return regret.of([&](auto k) { return choice.first[k]; }); };
+    double least = unlimited;
+    for (const auto& choice : choices) least = lesser(least, worst(choice));
+    auto chosen = choices.begin();
+    while (worst(*chosen) > least + tolerance) ++chosen;
+    score.mean_regret += chosen->second - best;
+    score.worst_regret = greater(score.worst_regret, chosen->second - best);
     ++score.decisions;
   }
 }
 
-/// Fits on the rows that are not `held_out`, and scores the others.
+/// For each fold, fits on the rows that are not `held_out(run, fold)`, and scores the others.
 template <class Fitter, class HeldOut>
-void add_fold(Score& score, const std::vector<Observation>& rows, Fitter& fitter, HeldOut held_out) {
-  std::vector<Observation> known;
-  std::vector<Observation> unknown;
-  for (const Observation& row : rows) (held_out(row.run) ? unknown : known).push_back(row);
-  require(!unknown.empty(), "no run is held out");
-  std::stable_sort(unknown.begin(), unknown.end(), is_cheaper<Observation>);
-  const auto result = fitter(known);
-  std::vector<std::vector<double>> predictions;
-  for (const auto& law : laws_of(result)) {
-    predictions.emplace_back();
-    for (const Observation& row : unknown) predictions.back().push_back(loss(law, row.run));
+Score scored(const std::vector<Observation>& rows, Fitter& fitter, const std::vector<double>& folds,
+             HeldOut held_out) {
+  Score score;
+  for (const double fold : folds) {
+    std::vector<Observation> known, unknown;
+    for (const Observation& row : rows) (held_out(row.run, fold) ? unknown : known).push_back(row);
+    require(!unknown.empty(), "no run is held out");
+    std::stable_sort(unknown.begin(), unknown.end(), is_cheaper<Observation>);
+    const auto result = fitter(known);
+    const auto laws = laws_of(result);
+    add_decisions(score, unknown, laws, laws.size() > 1 ? default_tolerance * unit_of(result) : 0);
   }
-  add_decisions(score, unknown, predictions, default_tolerance * unit_of(result));
-}
-
-inline Score as_means(Score sums) {
-  sums.mean_error /= static_cast<double>(sums.runs);
-  sums.mean_regret /= static_cast<double>(sums.decisions);
-  return sums;
+  score.mean_error /= static_cast<double>(score.runs);
+  score.mean_regret /= static_cast<double>(score.decisions);
+  return score;
 }
 
 DATAWALL_END_DETAIL
@@ -135,11 +124,8 @@ template <class Observations, class Fitter>
 DATAWALL_NODISCARD Score score_on_corpora(const Observations& observations, Fitter fitter,
                                           const std::vector<double>& corpora) {
   detail::require(!corpora.empty(), "there is no corpus to hold out");
-  const auto rows = averaged(observations);
-  Score sums;
-  for (const double unique : corpora)
-    detail::add_fold(sums, rows, fitter, [&](const Run& run) { return run.unique_tokens == unique; });
-  return detail::as_means(sums);
+  const auto held_out = [](const Run& run, double unique) { return run.unique_tokens == unique; };
+  return detail::scored(averaged(observations), fitter, corpora, held_out);
 }
 
 /// Holds out the models of `min_params` and up, to see how the law extrapolates.
@@ -147,10 +133,8 @@ template <class Observations, class Fitter>
 DATAWALL_NODISCARD Score score_on_large_models(const Observations& observations, Fitter fitter,
                                                double min_params) {
   detail::check_params(min_params);
-  Score sums;
-  detail::add_fold(sums, averaged(observations), fitter,
-                   [&](const Run& run) { return run.params >= min_params; });
-  return detail::as_means(sums);
+  const auto held_out = [](const Run& run, double least) { return run.params >= least; };
+  return detail::scored(averaged(observations), fitter, {min_params}, held_out);
 }
 
 DATAWALL_END

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "coverage.hpp"
-#include "outliers.hpp"
-#include "r_squared.hpp"
-#include "search.hpp"
+#include "residuals.hpp"
 
 namespace datawall {
 
@@ -37,86 +35,73 @@ DATAWALL_BEGIN_DETAIL
 template <std::size_t room>
 struct Fitting {
   Model<room> model;
-  const Point<room>& start = model.start;
   std::vector<Observation> rows;
   Sample<room> all;
   Descent<room> descent{&model, model.wanted};
 
   template <class Law>
-  Fitting(Span<const Observation> given, const FitOptions& options, const Law& from)
+  Fitting(const std::vector<Observation>& given, const FitOptions& options, const Law& from)
       : model(from, options), rows(sorted(given)), all(model, rows) {
-    static_cast<void>(checked_law(with_constants<Law>(start)));
-    check_coverage(rows, all, descent, start);
+    static_cast<void>(checked_law(with_constants<Law>(model.start)));
+    check_coverage(rows, all, descent);
   }
 
-  /// All that a Fit says of the constants, with a Point in place of each law. With no `starts` to draw, it is
-  /// the minimum nearest to `start`.
-  Fit<Point<room>> best(int starts) const {
-    const std::vector<Minimum<room>> found =
-        starts == 0 ? std::vector{descent.from(start, all, fine_tolerance, published_huber, 0.1)}
-        : stride_for(rows.size()) == 1
-            ? search(descent, start, all, all, starts)
-            : search(descent, start, Sample<room>(model, thinned(rows)), all, starts);
-    require(is_finite(found.front().objective), "the law gives these runs no finite loss");
-    std::vector<Ending<room>> endings;
-    endings.reserve(found.size());
-    for (const Minimum<room>& minimum : found) endings.push_back(with_runaways_ended(descent, all, minimum));
-    std::stable_sort(endings.begin(), endings.end(), is_lower<room>);
-    const Ending<room>& lowest = endings.front();
-    const auto of_runs = [&](const Minimum<room>& minimum) {
-      return all.sums(minimum.point, published_huber).objective;
-    };
-    Fit<Point<room>> fit{lowest.point, of_runs(lowest), 0, {}, lowest.converged, {}, {}};
-    const std::size_t a = place_of(model.ranges, "A");
-    const std::size_t b = place_of(model.ranges, "B");
-    const auto is_given = [&](std::size_t i) { return i < model.size && !model.rests_on_runs(i); };
-    fit.one_ratio = !is_given(a) && !is_given(b) && is_nearly_one_ratio(rows);
-    for (std::size_t i = 0; i < model.size; ++i) {
-      if ((model.wanted[i] && !lowest.free[i]) || (fit.one_ratio && (i == a || i == b)))
-        fit.unidentified.emplace_back(model.ranges[i].name);
-    }
-    for (const Ending<room>& other : endings) {
-      const auto is_other = [&](const auto& known) { return descent.differs(known.law, other.point); };
-      if (other.objective <= lowest.objective * rival_factor && is_other(fit) &&
-          std::all_of(fit.rivals.begin(), fit.rivals.end(), is_other))
-        fit.rivals.push_back({other.point, of_runs(other)});
-    }
-    return fit;
+  /// The lowest minimum, and then its rivals. With no `starts` to draw, it is the nearest to the model's
+  /// start.
+  std::vector<Minimum<room>> minima(int starts) const {
+    std::vector<Minimum<room>> found =
+        starts == 0
+            ? std::vector{descent.from(model.start, all, fine_tolerance, published_huber, 0.1)}
+            : distinct(descent, rough_minima(descent, Sample<room>(model, thinned(rows)), starts), 1.05);
+    for (Minimum<room>& minimum : found) minimum = finished(descent, all, minimum.point);
+    found = distinct(descent, found, rival_factor);
+    for (Minimum<room>& minimum : found)  // without the pulls
+      minimum.objective = all.sums(minimum.point, published_huber).objective;
+    return found;
   }
 };
 
 template <class Law>
-Fit<Law> fitted(Span<const Observation> given, const FitOptions& options, const Law& from, int starts) {
-  const auto best = Fitting<room_for<Law>>(given, options, from).best(starts);
-  const Law law = with_constants<Law>(best.law);
-  const std::vector<double> residuals = residuals_of(law, given);
-  std::vector<double> predicted(given.length), observed(given.length), misses(given.length);
-  for (std::size_t i = 0; i < given.length; ++i) {
-    observed[i] = given[i].loss;
-    predicted[i] = observed[i] * exp_of(residuals[i]);
-    misses[i] = magnitude(residuals[i]);
-  }
-  const double large = greater(0.1, 10 * median(std::move(misses)));
-  Fit<Law> fit{law, best.objective, 0, residuals, best.converged, best.unidentified, {}, options};
-  for (const auto& rival : best.rivals)
-    fit.rivals.push_back({with_constants<Law>(rival.law), rival.objective});
-  fit.r_squared = r_squared(predicted, observed).value_or(0);
+Fit<Law> fitted(const std::vector<Observation>& given, const FitOptions& options, const Law& from,
+                int starts) {
+  const Fitting<room_for<Law>> problem(given, options, from);
+  const auto& model = problem.model;
+  const auto found = problem.minima(starts);
+  const Law law = with_constants<Law>(found[0].point);
+  Fit<Law> fit{law, found[0].objective, 0, residuals_of(law, given), found[0].converged, {}, {}, options};
+  for (std::size_t i = 1; i < found.size(); ++i)
+    fit.rivals.push_back({with_constants<Law>(found[i].point), found[i].objective});
   fit.evidence = evidence_of(given);
-  fit.outliers = outliers_of(given, residuals, -large, large);
-  fit.one_ratio = best.one_ratio;
+
+  const std::size_t a = place_of(model.ranges, "A"), b = place_of(model.ranges, "B");
+  const auto is_given = [&](std::size_t i) { return i < model.size && !model.rests_on_runs(i); };
+  fit.one_ratio = !is_given(a) && !is_given(b) && levels(problem.rows, tokens_per_param, 2) == 1;
+  for (std::size_t i = 0; i < model.size; ++i) {
+    if ((model.wanted[i] && !found[0].free[i]) || (fit.one_ratio && (i == a || i == b)))
+      fit.unidentified.emplace_back(model.ranges[i].name);
+  }
+
+  std::vector<double> predicted(given.size()), observed(given.size()), misses(given.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    observed[i] = given[i].loss;
+    predicted[i] = observed[i] * exp_of(fit.residuals[i]);
+    misses[i] = magnitude(fit.residuals[i]);
+  }
+  fit.r_squared = r_squared(predicted, observed).value_or(0);
+  const double large = greater(0.1, 10 * median(std::move(misses)));
+  fit.outliers = outliers_of(given, fit.residuals, -large, large);
   return fit;
 }
 
 /// Each constant at its default, or else in the middle of its range. One that is pinned keeps that value.
 template <class Law>
 Law middling() {
-  Point<size_of<Law>> point{};
-  std::size_t i = 0;
-  for (const Listed& constant : constants_of(Law{})) {
-    const Range range = range_of(constant);
-    point[i++] = range.usual > 0 ? range.usual : part_way(range, 0.5);
-  }
-  return with_constants<Law>(point);
+  Law law{};
+  law.constants([](const char* name, double& value, double low, double high) {
+    const Range range = range_of({name, value, low, high});
+    if (range.usual == 0) value = part_way(range, 0.5);
+  });
+  return law;
 }
 
 DATAWALL_END_DETAIL

@@ -1,6 +1,8 @@
 // A law as the fitter sees it: a range for each constant, and the graph of ln(loss) with its derivatives.
 #pragma once
 
+#include <numeric>
+
 #include "../formula/graph.hpp"
 #include "problem.hpp"
 
@@ -15,6 +17,11 @@ template <std::size_t room>
 using Point = std::array<double, room>;
 template <std::size_t room>
 using Matrix = std::array<Point<room>, room>;
+
+template <std::size_t room>
+double dot(const Point<room>& a, const Point<room>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 template <class Law>
 Point<room_for<Law>> point_of(const Law& law) {
@@ -31,6 +38,8 @@ struct Range {
   bool logarithmic;
   double low, high, at_low, at_high;
   double usual;  ///< the default in the law's struct, if that is in range, and else 0
+  /// The longest step. A coefficient's is long, as it has to make up for each move of its exponent.
+  double stride = logarithmic ? (is_coefficient() && high > 1e4 * low ? 6 : 1) : greater(high - low, 4) / 12;
 
   bool is_decay() const { return is_unlimited(at_high); }
   /// Whether it is likely to multiply a term.
@@ -91,7 +100,7 @@ struct Model {
   }
 
   /// Whether only the runs can tell this constant.
-  bool rests_on_runs(std::size_t i) const { return wanted[i] && pulls[i] == 0; }
+  bool rests_on_runs(std::size_t i) const { return i < size && wanted[i] && pulls[i] == 0; }
 
  private:
   void apply(const FitOptions& options) {
@@ -100,7 +109,14 @@ struct Model {
       const std::size_t i = checked_place(ranges, name);
       start[i] = value, wanted[i] = false;
     }
-    if (options.tied) tie(checked_place(ranges, "alpha"), checked_place(ranges, "beta"));
+    if (options.tied) {
+      leader = checked_place(ranges, "alpha"), follower = checked_place(ranges, "beta");
+      require(wanted[leader] || wanted[follower] || is_same(start[leader], start[follower]),
+              "alpha is tied to beta, but they are held at {} and {}", start[leader], start[follower]);
+      start[leader] = start[follower] = start[wanted[follower] ? leader : follower];
+      wanted[leader] = wanted[leader] && wanted[follower];
+      wanted[follower] = false;
+    }
     for (const auto& [name, centre, width] : options.pulls) {
       const std::size_t i = checked_place(ranges, name);
       require(is_count(centre) && (is_count(width) || is_unlimited(width)),
@@ -109,15 +125,6 @@ struct Model {
         bad_input(" may be negative, so it cannot be pulled", no_index, 0, 0, 0, name.c_str());
       centres[i] = centre, pulls[i] = wanted[i] && !is_unlimited(width) ? pull_weight / width / width : 0;
     }
-  }
-
-  void tie(std::size_t alpha, std::size_t beta) {
-    require(wanted[alpha] || wanted[beta] || is_same(start[alpha], start[beta]),
-            "alpha is tied to beta, but they are held at {} and {}", start[alpha], start[beta]);
-    start[alpha] = start[beta] = start[wanted[beta] ? alpha : beta];
-    wanted[alpha] = wanted[alpha] && wanted[beta];
-    wanted[beta] = false;
-    leader = alpha, follower = beta;
   }
 };
 

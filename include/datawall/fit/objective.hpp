@@ -36,8 +36,6 @@ struct Sums {
   double objective, residuals, stiffness;
   Point<room> slopes, gradient;
   Matrix<room> inner, outer;
-
-  double curvature(std::size_t a, std::size_t b) const { return inner[a][b] + outer[a][b]; }
 };
 
 /// Runs by column, padded to whole blocks, with a model's graph laid out over them. What depends on the runs
@@ -46,8 +44,8 @@ template <std::size_t room>
 class Sample {
  public:
   template <class Row>
-  Sample(const Model<room>& model, const std::vector<Row>& rows)
-      : weights(rows.size(), 1.0), runs(static_cast<double>(weights.size())) {
+  Sample(const Model<room>& model, const std::vector<Row>& rows, double weight = 1)
+      : weights(rows.size(), weight), runs(static_cast<double>(weights.size())) {
     require(!rows.empty(), "too few runs: there are none");
     weights.resize((weights.size() + block - 1) / block * block);
     const std::vector<Place> places = lay_out(model);
@@ -75,7 +73,7 @@ class Sample {
       if (model.wanted[i]) slopes_.push_back(places[model.slopes[i]]), wanted_.push_back(i);
     }
   }
-  Sample(const Sample&) = delete;
+  Sample(const Sample&) = delete;  // its instructions point into its own memory
   Sample& operator=(const Sample&) = delete;
 
   /// The objective is `unlimited` where the law has no value.
@@ -85,12 +83,9 @@ class Sample {
     }
     const Huber huber{slopes_.data(), slopes_.size(), log_predicted_, log_observed.data(),
                       weights.data(), width,          totals_};
+    const bool has_value = run(by_constants_, block, nullptr) && run(by_both_, weights.size(), &huber);
+    if (!has_value || !is_finite(totals_[0])) return {unlimited, 0, 0, {}, {}, {}, {}};
     Sums<room> sums{};
-    if (!run(by_constants_, block, nullptr) || !run(by_both_, weights.size(), &huber) ||
-        !is_finite(totals_[0])) {
-      sums.objective = unlimited;
-      return sums;
-    }
     const double* next = totals_;
     sums.objective = *next++, sums.residuals = *next++, sums.stiffness = *next++;
     for (const std::size_t a : wanted_) {

@@ -104,15 +104,18 @@ using RowOf = std::conditional_t<std::is_same_v<Law, ShareLaw>, ShareObservation
 template <class Law>
 using RunOf = decltype(run_of(RowOf<Law>{}));
 
+inline double& corpus_of(Observation& row) { return row.run.unique_tokens; }
+inline double& corpus_of(ShareObservation& row) { return row.unique_tokens; }
+
+/// A copy, with infinite unique tokens made `unlimited`.
 template <class Row = Observation, class Observations>
-Span<const Row> checked_observations(const Observations& given) {
-  const auto range = span_of(given);
-  const Span<const Row> observations{range.pointer, range.length};
-  for (std::size_t i = 0; i < observations.length; ++i) {
-    static_cast<void>(checked(run_of(observations[i]), i));
-    checked_observed(observations[i].loss, i);
+std::vector<Row> checked_observations(const Observations& given) {
+  std::vector<Row> rows(span_of(given).begin(), span_of(given).end());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    corpus_of(rows[i]) = checked(run_of(rows[i]), i).unique_tokens;
+    checked_observed(rows[i].loss, i);
   }
-  return observations;
+  return rows;
 }
 
 /// The arguments of a formula. Unique tokens beyond the run's length do not count.
@@ -131,35 +134,17 @@ std::vector<double> residuals_of(const Law& law, const Rows& rows) {
   return residuals;
 }
 
-/// Runs are the same if a law cannot tell them apart. They sort by corpus first.
-template <class AnyRun>
-auto key_of(const AnyRun& run) {
-  auto key = inputs_of(run);
-  std::swap(key[0], key[1]);
-  return key;
-}
-
+/// By the corpus seen first. Runs that a law cannot tell apart are neighbours.
 template <class Row>
 bool is_before(const Row& a, const Row& b) {
-  return std::make_tuple(key_of(run_of(a)), a.loss, run_of(a).unique_tokens) <
-         std::make_tuple(key_of(run_of(b)), b.loss, run_of(b).unique_tokens);
-}
-
-/// With infinite unique tokens made `unlimited`.
-template <class Row>
-Row checked_row(Row row) {
-  row.run = checked(row.run);
-  return row;
-}
-inline ShareObservation checked_row(const ShareObservation& row) {
-  return row.with_unique_tokens(checked_corpus(row.unique_tokens));
+  const auto x = inputs_of(run_of(a)), y = inputs_of(run_of(b));
+  return std::tuple(x[1], x, a.loss, run_of(a).unique_tokens) <
+         std::tuple(y[1], y, b.loss, run_of(b).unique_tokens);
 }
 
 /// In an order of their own, so that no result depends on the caller's.
 template <class Row>
-std::vector<Row> sorted(Span<const Row> given) {
-  std::vector<Row> rows(given.begin(), given.end());
-  for (Row& row : rows) row = checked_row(row);
+std::vector<Row> sorted(std::vector<Row> rows) {
   std::sort(rows.begin(), rows.end(), is_before<Row>);
   return rows;
 }

@@ -7,11 +7,6 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// Seventeen digits give back the same double.
-inline std::string literal(double value) {
-  return is_unlimited(value) ? "datawall::no_decay" : formatted(value, 16, std::ios_base::scientific);
-}
-
 /// A user's law as code names it, without the scopes that code cannot spell.
 template <class Law>
 std::string type_name() {
@@ -29,22 +24,6 @@ std::string type_name() {
 }
 
 template <class Law>
-std::string definition_of(const Hooks<Law>& hooks, const std::string& name) {
-  constexpr std::size_t size = size_of<Law>;
-  constexpr std::size_t nested = Hooks<Law>::nested;
-  static_assert(sizeof(Law) == size * sizeof(double),
-                "datawall: a definition needs every field of the law to be in its constants(each)");
-  const auto fields = DATAWALL_BIT_CAST(Point<size>, hooks.law);
-  std::string text = "constexpr " + (Hooks<Law>::name[0] != 0 ? Hooks<Law>::name : type_name<Law>()) + " " +
-                     name + (nested == 0 ? "{\n    " : "{\n    {");
-  for (std::size_t i = 0; i < size; ++i) {
-    const bool breaks = nested == 0 ? i % 3 == 0 : i == 3;
-    text += (i == 0 ? "" : i == nested ? "},\n    " : breaks ? ",\n     " : ", ") + literal(fields[i]);
-  }
-  return text + "};";
-}
-
-template <class Law>
 inline constexpr bool is_printable<Fit<Law>> = true;
 template <class Law>
 inline constexpr bool is_printable<Bootstrap<Law>> = true;
@@ -58,13 +37,26 @@ DATAWALL_END_DETAIL
 DATAWALL_BEGIN
 
 /// A constexpr definition to paste into a config. It gives back the same doubles.
-template <class Law>
-DATAWALL_NODISCARD std::string definition(const Law& law, const std::string& name = "law") {
+template <class Given, class Law = detail::LawOf<Given>>
+DATAWALL_NODISCARD std::string definition(const Given& law, const std::string& name = "law") {
+  using namespace detail;
+  static_assert(sizeof(Law) == size_of<Law> * sizeof(double),
+                "datawall: a definition needs every field of the law to be in its constants(each)");
   const std::string letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
-  detail::require(
+  require(
       name.find_first_of(letters) == 0 && name.find_first_not_of(letters + "0123456789") == std::string::npos,
       "a definition's name must be a C++ identifier");
-  return detail::definition_of(detail::checked_law(law), name);
+  constexpr std::size_t nested = Hooks<Law>::nested;
+  const auto fields = DATAWALL_BIT_CAST(Point<size_of<Law>>, checked_law(law).law);
+  std::string text = "constexpr " + (Hooks<Law>::name[0] != 0 ? Hooks<Law>::name : type_name<Law>()) + " " +
+                     name + (nested == 0 ? "{\n    " : "{\n    {");
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const bool breaks = nested == 0 ? i % 3 == 0 : i == 3;
+    text += i == 0 ? "" : i == nested ? "},\n    " : breaks ? ",\n     " : ", ";
+    text +=
+        is_unlimited(fields[i]) ? "datawall::no_decay" : formatted(fields[i], 16, std::ios_base::scientific);
+  }
+  return text + "};";
 }
 
 /// A table of the constants, with a column for each rival.

@@ -1,4 +1,4 @@
-// The checks of this project's own laws, and their settings for fits and calibrations.
+// The checks of this project's own laws, their harm, and their settings for fits.
 #pragma once
 
 #include "../core/share_run.hpp"
@@ -8,27 +8,13 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// For a law that does no harm once its constant `harm` is 0.
-template <class Law>
-struct WithHarm : ByFormula<Law> {
-  static constexpr bool has_harm = true;
-
-  template <class... Inputs>
-  constexpr double harm(Inputs... inputs) const {
-    Law harmless = this->law;
-    harmless.harm = 0;
-    return greater(Hooks<Law>(this->law).loss(inputs...) - Hooks<Law>(harmless).loss(inputs...), 0);
-  }
-};
-
 template <>
-struct Hooks<BoundedLaw> : WithHarm<BoundedLaw> {
+struct Hooks<BoundedLaw> : ByFormula<BoundedLaw> {
+  static constexpr bool has_harm = true;
   static constexpr int starts = 64;
   static constexpr const char* name = "datawall::BoundedLaw";
-  /// For a calibration: how far the logarithm of each constant may be from its anchor.
-  static constexpr double widths[] = {0.1, 0.2, 0.4, 0.4, 0.15, 1, 0.7, 0.7, 1, 0.1, 0.25};
 
-  DATAWALL_INLINE constexpr explicit Hooks(const BoundedLaw& given) : WithHarm{{given}} {}
+  DATAWALL_INLINE constexpr explicit Hooks(const BoundedLaw& given) : ByFormula{given} {}
 
   static DATAWALL_INLINE constexpr void check(const BoundedLaw& given, Rules& rules) {
     const auto coefficient = [&](const char* subject, double value) DATAWALL_INLINED {
@@ -50,20 +36,16 @@ struct Hooks<BoundedLaw> : WithHarm<BoundedLaw> {
                   given.kappa);
   }
 
-  /// One more anchor for a calibration. The form's harm levels off, so every other plausible law may favour a
-  /// small model for a thousand epochs. In this one harm comes later and grows further.
-  static constexpr BoundedLaw wary(BoundedLaw anchor) {
-    anchor.data_decay *= 20, anchor.harm *= 20;
-    return anchor;
+  constexpr double harm(double params, double unique, double tokens) const {
+    BoundedLaw harmless = law;
+    harmless.harm = 0;
+    return greater(loss(params, unique, tokens) - Hooks(harmless).loss(params, unique, tokens), 0);
   }
 };
 
 template <>
-struct Hooks<ShareLaw> : WithHarm<ShareLaw> {
-  /// For a calibration: how far the logarithm of each constant may be from its anchor.
-  static constexpr double widths[] = {0.5, 0.7, 0.7, 0.2, 1.5, 1, 1, 0.2, 1.5, 0.5};
-
-  DATAWALL_INLINE constexpr explicit Hooks(const ShareLaw& given) : WithHarm{{given}} {}
+struct Hooks<ShareLaw> : ByFormula<ShareLaw> {
+  DATAWALL_INLINE constexpr explicit Hooks(const ShareLaw& given) : ByFormula{given} {}
 
   static DATAWALL_INLINE constexpr void check(const ShareLaw& given, Rules& rules) {
     for (const Listed& constant : constants_of(given)) {

@@ -39,8 +39,7 @@ class Anchored {
   static constexpr std::size_t size = size_of<Law>, room = room_for<Law>, draws = 2 * pairs_of_laws;
   static constexpr double usual_noise = 0.01;
 
-  explicit Anchored(std::vector<Law> anchors)
-      : anchors_(std::move(anchors)), prior_(anchors_[0]), model_(anchors_[0], prior_.held) {}
+  explicit Anchored(std::vector<Law> anchors) : anchors_(std::move(anchors)), model_(anchors_[0], held()) {}
 
   /// The indices of the runs that are well above, or far below, a fit that is too stiff to bend to them. That
   /// fit would follow a majority of diverged runs, so it is made without those that are far from the healthy
@@ -50,14 +49,11 @@ class Anchored {
     const std::vector<Row> some = thinned(rows);
     const std::vector<double> misses = residuals_of(anchors_[0], some);
     const double level = healthy_level(misses);
-    const std::vector<Row> trusted =
-        without(some, outliers_of(span_of(some), misses, level - 0.4, level + ln2));
+    const std::vector<Row> trusted = without(some, outliers_of(some, misses, level - 0.4, level + ln2));
     if (trusted.empty()) return {};
-    Sample<room> few(model_, trusted);
-    for (double& weight : few.weights) weight *= 0.3 / few.runs;
+    Sample<room> few(model_, trusted, 0.3 / static_cast<double>(trusted.size()));
     const Found found = likeliest(few, trusted, 1e-4);
-    const auto odd =
-        outliers_of(span_of(rows), residuals_of(law_at(found.point, found.unit), rows), -0.1, ln2);
+    const auto odd = outliers_of(rows, residuals_of(law_at(found.point, found.unit), rows), -0.1, ln2);
     return odd.size() < rows.size() ? odd : std::vector<std::size_t>{};
   }
 
@@ -67,13 +63,12 @@ class Anchored {
     if (known.runs.empty()) {
       for (const Law& anchor : anchors_) known.evidence = joined(known.evidence, evidence_behind(anchor));
       known.laws = {known.law};
-      for (const Point<room>& centre : drawn_centres(1)) known.laws.push_back(law_at(centre, 1));
+      for (std::size_t k = 0; k < draws; ++k) known.laws.push_back(law_at(drawn_centre(k, 1), 1));
       return known;
     }
-    const std::size_t stride = stride_for(known.runs.size());
+    const auto stride = static_cast<double>(stride_for(known.runs.size()));
     const std::vector<Row> some = thinned(known.runs);
-    Sample<room> few(model_, some);
-    for (double& weight : few.weights) weight *= static_cast<double>(stride);
+    Sample<room> few(model_, some, stride);
     Found best = likeliest(few, some, 1e-5);
     Sample<room> all(model_, known.runs);
     for (double& observed : all.log_observed) observed -= ln(best.unit);
@@ -83,23 +78,27 @@ class Anchored {
     known.converged = best.converged;
     known.evidence = evidence_of(known.runs);
     known.noise = noise_of(known);
-    known.basis = basis_of(known, prior_);
+    known.basis = basis_of(known);
 
     // Each refit has another centre and other noise, so the laws differ where the runs leave room.
     known.laws = {known.law};
     const std::vector<double> observed = few.log_observed;
-    const std::vector<Point<room>> centres = drawn_centres(best.breadth);
     for (std::size_t k = 0; k < draws; ++k) {
       Random random(k / 2);
-      const double noise = (k % 2 == 0 ? known.noise : -known.noise) / std::sqrt(static_cast<double>(stride));
+      const double noise = (k % 2 == 0 ? known.noise : -known.noise) / std::sqrt(stride);
       for (std::size_t i = 0; i < observed.size(); ++i)
         few.log_observed[i] = observed[i] + noise * half_step(random);
-      model_.centres = centres[k];
+      model_.centres = drawn_centre(k, best.breadth);
       known.laws.push_back(law_at(descent().from(best.point, few, 1e-4).point, best.unit));
     }
     if constexpr (std::is_same_v<Law, BoundedLaw>) {
+      // This form's harm levels off, so all those laws may favour a thousand epochs, or a giant model on few
+      // tokens. In one more, harm comes later and grows further, and an oversized model is surely costly.
+      Law wary = anchors_[0];
+      wary.data_decay *= 20, wary.harm *= 20, wary.oversize *= 5;
       few.log_observed = observed;
-      pull_to(descent().moved(point_of(Hooks<Law>::wary(anchors_[0])), {}), best.breadth);
+      pull_to(descent().moved(point_of(wary), {}), best.breadth);
+      model_.pulls[place_of(model_.ranges, "oversize")] *= 25;
       known.laws.push_back(law_at(descent().from(model_.centres, few, 1e-4).point, best.unit));
     }
     return known;
@@ -121,18 +120,24 @@ class Anchored {
     return (first + second + random.between(-1, 1)) / 2;
   }
 
+  FitOptions held() const {
+    FitOptions options;
+    for (const Listed& constant : constants_of(anchors_[0]))
+      if (!is_count(constant.value)) options = options.hold(constant.name, constant.value);
+    return options;
+  }
+
   Descent<room> descent() const { return {&model_, model_.wanted}; }
-  Law law_at(const Point<room>& point, double unit) const {
-    return with_constants<Law>(prior_.scaled(point, unit));
+  Law law_at(Point<room> point, double unit) const {
+    for (std::size_t i = 0; i < size; ++i) point[i] *= in_unit_[i] ? unit : 1;
+    return with_constants<Law>(point);
   }
 
   /// Centres the pulls on an anchor, with widths of `breadth` times the usual.
   void pull_to(const Point<room>& centre, double breadth) {
     model_.centres = centre;
-    for (std::size_t i = 0; i < size; ++i) {
-      const double width = breadth * prior_.widths[i];
-      if (model_.wanted[i]) model_.pulls[i] = pull_weight / (width * width);
-    }
+    for (std::size_t i = 0; i < size; ++i)
+      model_.pulls[i] = widths_[i] > 0 ? pull_weight / std::pow(breadth * widths_[i], 2) : 0;
   }
 
   /// The lowest minimum from any anchor, with the losses taken as nats or as bits. Or else the runs are
@@ -146,13 +151,13 @@ class Anchored {
       for (std::size_t i = 0; i < observed.size(); ++i)
         sample.log_observed[i] = observed[i] - ln(reading.unit);
     };
-    Found best{{{}, unlimited, false}, {}};
+    Found best{{{}, unlimited, false, {}}, {}};
     for (const Law& anchor : anchors_) {
-      const double suggested = prior_.has_unit ? exp_of(-median(residuals_of(anchor, rows))) : 1;
+      const double suggested = in_unit_.any() ? exp_of(-median(residuals_of(anchor, rows))) : 1;
       const double own = is_within(suggested, 0.8, 1.2) ? 1 : suggested;
       for (const Reading& reading :
            std::array<Reading, 3>{{{&anchor, 1, 1}, {&anchor, log2e, 1}, {&anchor, own, 2}}}) {
-        if (magnitude(ln(reading.unit / suggested)) > (prior_.has_unit ? ln2 : 0)) continue;
+        if (magnitude(ln(reading.unit / suggested)) > (in_unit_.any() ? ln2 : 0)) continue;
         use(reading);
         const Point<room> smoothed = descent().from(model_.centres, sample, 1e-3, 0.03).point;
         Found found{descent().from(smoothed, sample, tolerance), reading};
@@ -166,23 +171,15 @@ class Anchored {
   }
 
   /// In opposite pairs about each anchor in turn, so that chance does not shift their middle.
-  std::vector<Point<room>> drawn_centres(double breadth) const {
-    std::vector<Point<room>> centres;
-    Random random(draws);
-    for (std::size_t pair = 0; pair < draws / 2; ++pair) {
-      Point<room> step{};
-      for (std::size_t i = 0; i < size; ++i) step[i] = breadth * prior_.widths[i] * half_step(random);
-      for (const double sign : {1, -1}) {
-        Point<room> centre = point_of(anchors_[pair % anchors_.size()]);
-        for (std::size_t i = 0; i < size; ++i) {
-          const Range& range = model_.ranges[i];
-          if (model_.wanted[i])
-            centre[i] = clamped(centre[i] * exp_of(sign * step[i]), range.low, range.high);
-        }
-        centres.push_back(centre);
-      }
+  Point<room> drawn_centre(std::size_t k, double breadth) const {
+    Random random(draws + k / 2);
+    Point<room> centre = point_of(anchors_[k / 2 % anchors_.size()]);
+    for (std::size_t i = 0; i < size; ++i) {
+      const double step = (k % 2 == 0 ? breadth : -breadth) * widths_[i] * half_step(random);
+      if (widths_[i] > 0)
+        centre[i] = clamped(centre[i] * exp_of(step), model_.ranges[i].low, model_.ranges[i].high);
     }
-    return centres;
+    return centre;
   }
 
   /// From the mean miss. The fit passes through about five runs, and three more count as missed by 1%.
@@ -194,7 +191,8 @@ class Anchored {
   }
 
   std::vector<Law> anchors_;
-  Prior<Law> prior_;
+  Point<room> widths_ = widths_of(anchors_[0]);
+  std::bitset<room> in_unit_ = constants_in_unit(anchors_[0]);
   Model<room> model_;
 };
 
@@ -202,7 +200,7 @@ class Anchored {
 /// is wide where repetition may harm, so a run that really overfits is kept. One far below it was recorded
 /// wrongly.
 template <class Law, class Row>
-Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
+Calibration<Law> calibrated(const std::vector<Row>& given, std::vector<Law> anchors) {
   require(!anchors.empty(), "a calibration needs at least one anchor");
   Anchored<Law> anchored(std::move(anchors));
   const std::vector<Row> rows = sorted(given);
@@ -219,8 +217,8 @@ Calibration<Law> calibrated(Span<const Row> given, std::vector<Law> anchors) {
     aside.erase(cleared, aside.end());
     known = anchored.fitted(without(rows, aside));
   }
-  for (std::size_t i = 0; i < given.length && !aside.empty(); ++i) {
-    if (!std::binary_search(known.runs.begin(), known.runs.end(), checked_row(given[i]), is_before<Row>))
+  for (std::size_t i = 0; i < given.size() && !aside.empty(); ++i) {
+    if (!std::binary_search(known.runs.begin(), known.runs.end(), given[i], is_before<Row>))
       known.outliers.push_back(i);
   }
   return known;

@@ -1,7 +1,7 @@
-// What is believed about a law's constants: a normal distribution over their logarithms.
+// The doubt about a law's constants, and how much of it measuring a run removes.
 #pragma once
 
-#include <numeric>
+#include <bitset>
 
 #include "../fit/bootstrap.hpp"
 #include "../fit/comparison.hpp"
@@ -9,84 +9,73 @@
 
 DATAWALL_BEGIN_DETAIL
 
-/// Whether a law's hooks give its own `widths`, as in hooks/own.hpp.
-template <class Law, class = void>
-inline constexpr bool has_widths = false;
+/// How far each constant is likely to be from its anchor's before any run is seen, as the standard deviation
+/// of its logarithm. One that has no logarithm gets 0, and is held.
 template <class Law>
-inline constexpr bool has_widths<Law, std::void_t<decltype(Hooks<Law>::widths)>> = true;
+Point<room_for<Law>> widths_of(const Law& anchor) {
+  Point<room_for<Law>> widths{};
+  if constexpr (std::is_same_v<Law, BoundedLaw>)
+    widths = {0.1, 0.2, 0.4, 0.4, 0.15, 0.5, 0.7, 0.7, 1, 0.1, 0.15};
+  if constexpr (std::is_same_v<Law, ShareLaw>) widths = {0.5, 0.7, 0.7, 0.2, 1.5, 1, 1, 0.2, 1.5, 0.5};
+  const auto list = constants_of(anchor);
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (widths[i] == 0) widths[i] = range_of(list[i]).logarithmic ? 0.7 : 0.15;
+    if (!is_count(list[i].value)) widths[i] = 0;
+  }
+  return widths;
+}
 
-/// How far each constant may be from its anchor's before any run is seen, and which ones scale with the loss.
 template <class Law>
-struct Prior {
-  static constexpr std::size_t size = size_of<Law>, room = room_for<Law>;
-  Point<room> widths{};              ///< standard deviations of the logarithms, or 0 if held
-  std::array<bool, room> in_unit{};  ///< the constants that double when the loss is counted in half the unit
-  bool has_unit = false;             ///< whether the law has such a set
-  FitOptions held;                   ///< the constants that have no logarithm
+double unchecked_loss(const Point<room_for<Law>>& constants, const RunOf<Law>& run) {
+  const Hooks<Law> hooks(with_constants<Law>(constants));
+  return std::apply([&](auto... inputs) { return hooks.loss(inputs...); }, inputs_of(run));
+}
 
-  explicit Prior(const Law& anchor) {
-    const auto list = constants_of(anchor);
-    for (std::size_t i = 0; i < size; ++i) {
-      widths[i] = range_of(list[i]).logarithmic ? 0.7 : 0.15;
-      if constexpr (has_widths<Law>) widths[i] = Hooks<Law>::widths[i];
-      if (!is_count(list[i].value)) widths[i] = 0, held = held.hold(list[i].name, list[i].value);
+/// The derivative of a run's ln(loss) in the logarithm of each constant.
+template <class Law>
+Point<room_for<Law>> slopes_of(const Law& law, const RunOf<Law>& run) {
+  const auto constants = point_of(law);
+  const double here = unchecked_loss<Law>(constants, run);
+  Point<room_for<Law>> slopes{};
+  for (std::size_t i = 0; i < size_of<Law>; ++i) {
+    auto nudged = constants;
+    nudged[i] *= 1 - 1e-6;
+    if (is_count(constants[i])) slopes[i] = (1 - unchecked_loss<Law>(nudged, run) / here) * 1e6;
+  }
+  return slopes;
+}
+
+/// The slopes of ln(a's loss / b's).
+template <class Law>
+Point<room_for<Law>> slopes_between(const Law& law, const RunOf<Law>& a, const RunOf<Law>& b) {
+  auto slopes = slopes_of(law, a);
+  std::transform(slopes.begin(), slopes.end(), slopes_of(law, b).begin(), slopes.begin(), std::minus<>());
+  return slopes;
+}
+
+/// Which constants are in the unit of the loss, so that doubling them doubles it: E, A and B in Chinchilla's
+/// law. None, if a law has no such set. The set's slopes add up to 1 for every run, so least squares over
+/// random runs finds it.
+template <class Law, std::size_t room = room_for<Law>>
+std::bitset<room> constants_in_unit(const Law& law) {
+  Matrix<room> products{};
+  Point<room> in_set{}, doubled = point_of(law);
+  Random random(0);
+  RunOf<Law> run{};
+  for (std::size_t probe = 0; probe < 4 * size_of<Law>; ++probe) {
+    const double unique = exp_of(random.between(18, 25));
+    run = {exp_of(random.between(16, 23)), unique, unique * exp_of(random.between(0, 5))};
+    if constexpr (!std::is_same_v<RunOf<Law>, Run>) run.share = random.between(0.1, 1);
+    const Point<room> slopes = slopes_of(law, run);
+    for (std::size_t i = 0; i < room; ++i) {
+      in_set[i] += slopes[i], products[i][i] += 1e-10;
+      for (std::size_t j = i; j < room; ++j) products[i][j] += slopes[i] * slopes[j];
     }
-    find_unit(anchor);
   }
-
-  /// The constants that give `unit` times the loss.
-  Point<room> scaled(Point<room> point, double unit) const {
-    for (std::size_t i = 0; i < size; ++i) point[i] *= in_unit[i] ? unit : 1;
-    return point;
-  }
-
-  /// The derivative of ln(loss) in the logarithm of each constant.
-  Point<room> slopes(const Law& law, const RunOf<Law>& run) const {
-    const double here = unchecked_loss(law, run);
-    const Point<room> constants = point_of(law);
-    Point<room> result{};
-    for (std::size_t i = 0; i < size; ++i) {
-      Point<room> point = constants;
-      point[i] *= 1 - 1e-6;
-      if (widths[i] > 0) result[i] = (1 - unchecked_loss(with_constants<Law>(point), run) / here) * 1e6;
-    }
-    return result;
-  }
-
- private:
-  static double unchecked_loss(const Law& law, const RunOf<Law>& run) {
-    return std::apply([&](auto... inputs) { return Hooks<Law>(law).loss(inputs...); }, inputs_of(run));
-  }
-
-  /// Finds `in_unit`: E, A and B, in Chinchilla's law. If scaling a set of constants scales the loss, their
-  /// slopes add up to 1 for any run. Least squares over random runs finds such a set, and doubling it checks
-  /// it.
-  void find_unit(const Law& anchor) {
-    Matrix<room> products{};
-    Point<room> sums{};
-    Random random(0);
-    RunOf<Law> run{};
-    for (std::size_t probe = 0; probe < 4 * size; ++probe) {
-      const double unique = exp_of(random.between(18, 25));
-      run = {exp_of(random.between(16, 23)), unique, unique * exp_of(random.between(0, 5))};
-      if constexpr (!std::is_same_v<RunOf<Law>, Run>) run.share = random.between(0.1, 1);
-      const Point<room> row = slopes(anchor, run);
-      for (std::size_t i = 0; i < size; ++i) {
-        sums[i] += row[i], products[i][i] += 1e-10;
-        for (std::size_t j = 0; j < size; ++j) products[i][j] += row[i] * row[j];
-      }
-    }
-    if (!solve(products, sums, size)) return;
-    for (std::size_t i = 0; i < size; ++i) in_unit[i] = sums[i] > 0.5;
-    const Law doubled = with_constants<Law>(scaled(point_of(anchor), 2));
-    const double factor = unchecked_loss(doubled, run) / loss(anchor, run);
-    has_unit = is_within(factor, 2 - 1e-9, 2 + 1e-9);
-  }
-};
-
-template <std::size_t room>
-double dot(const Point<room>& a, const Point<room>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  if (!solve(products, in_set, room)) return {};
+  std::bitset<room> found;
+  for (std::size_t i = 0; i < room; ++i) found[i] = in_set[i] > 0.5, doubled[i] *= found[i] ? 2 : 1;
+  return is_within(unchecked_loss<Law>(doubled, run) / loss(law, run), 2 - 1e-9, 2 + 1e-9) ? found : 0;
 }
 
 template <std::size_t room>
@@ -96,8 +85,8 @@ Point<room> times(const Matrix<room>& matrix, const Point<room>& x) {
   return result;
 }
 
-/// The covariance of the constants' logarithms, with ln(loss) taken as linear in them. It depends on which
-/// runs are measured but not on their losses, so it can judge a pilot before it is run.
+/// The doubt about the constants, as the covariance of their logarithms. With ln(loss) taken as linear in
+/// those, it depends on which runs are measured but not on their losses, so it can judge a pilot in advance.
 template <std::size_t room>
 struct Belief {
   Matrix<room> covariance{};
@@ -106,10 +95,10 @@ struct Belief {
     for (std::size_t i = 0; i < room; ++i) covariance[i][i] = widths[i] * widths[i];
   }
 
-  /// Of a quantity that has these slopes.
+  /// The doubt about a quantity that has these slopes.
   double variance(const Point<room>& slopes) const { return dot(times(covariance, slopes), slopes); }
 
-  /// Kalman's update, for a measurement of such a quantity. The same with -noise_variance takes it back.
+  /// Takes in one measurement of such a quantity, by Kalman's update. A negative `noise_variance` forgets it.
   void learn(const Point<room>& slopes, double noise_variance) {
     const Point<room> gain = times(covariance, slopes);
     const double weight = 1 / (dot(gain, slopes) + noise_variance);

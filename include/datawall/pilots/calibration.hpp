@@ -16,7 +16,7 @@ struct Basis {
 template <class Law = BoundedLaw>
 struct Calibration {
   Law law{};              ///< the likeliest
-  std::vector<Law> laws;  ///< plausible ones: `law`, then pairs that err to opposite sides, then wary ones
+  std::vector<Law> laws;  ///< plausible ones: `law`, then pairs that err to opposite sides, then a wary one
   std::vector<std::size_t> outliers;  ///< the runs that were set aside, as indices in the order given
   Basis basis{};
   double noise{};                        ///< of one run, as a share of its loss
@@ -41,29 +41,27 @@ double scatter(const Calibration<Law>& known, const RunOf<Law>& run) {
 }
 
 template <class Law>
-Belief<room_for<Law>> belief_after(const Calibration<Law>& known, const Prior<Law>& prior) {
-  Belief belief(prior.widths);
+Belief<room_for<Law>> belief_after(const Calibration<Law>& known) {
+  Belief belief(widths_of(known.law));
   const std::size_t stride = stride_for(known.runs.size());
   for (std::size_t i = 0; i < known.runs.size(); i += stride) {
     const auto run = run_of(known.runs[i]);
-    belief.learn(prior.slopes(known.law, run), scatter(known, run) / static_cast<double>(stride));
+    belief.learn(slopes_of(known.law, run), scatter(known, run) / static_cast<double>(stride));
   }
   return belief;
 }
 
-/// Each answer is the difference in loss between two runs that cost about as much as the largest measured
-/// one.
+/// Each answer is the difference in loss between two runs about as costly as the largest measured one.
 template <class Law>
-Basis basis_of(const Calibration<Law>& known, const Prior<Law>& prior) {
-  Belief before(prior.widths);  // it is told one run, as the mere level of the loss answers none of these
+Basis basis_of(const Calibration<Law>& known) {
   const auto largest =
       run_of(*std::max_element(known.runs.begin(), known.runs.end(), is_cheaper<RowOf<Law>>));
-  before.learn(prior.slopes(known.law, largest), scatter(known, largest));
-  const auto after = belief_after(known, prior);
+  Belief before(widths_of(known.law));
+  before.learn(slopes_of(known.law, largest),
+               scatter(known, largest));  // the mere level answers none of them
+  const auto after = belief_after(known);
   const auto told = [&](const RunOf<Law>& a, const RunOf<Law>& b) {
-    auto difference = prior.slopes(known.law, a);
-    const auto other = prior.slopes(known.law, b);
-    for (std::size_t i = 0; i < other.size(); ++i) difference[i] -= other[i];
+    const auto difference = slopes_between(known.law, a, b);
     const double doubt = before.variance(difference);
     return doubt > 1e-16 ? 1 - std::sqrt(clamped(after.variance(difference) / doubt, 0, 1)) : 0;
   };
@@ -104,13 +102,9 @@ Interval forecast_of(const Calibration<Law>& known, const RunOf<Law>& run, doubl
   const double spread = std::sqrt(variance);
   const auto factor = [&](double deviation) { return exp_of(lesser(deviation * deviations, 200)); };
   double low = estimate / factor(spread);
-  if (tokens_drawn(run) >
-      run.unique_tokens) {  // doubt about harm cannot make repeats better than fresh tokens
-    const double fresh = forecast_of(known, run.with_unique_tokens(unlimited), deviations).low;
-    low = clamped(fresh, low, estimate);
-  }
-  // A 90% interval reaches 1.645 deviations, so it holds every plausible law's loss, and with it a safe
-  // plan's.
+  if (tokens_drawn(run) > run.unique_tokens)  // doubt about harm cannot make repeats beat fresh tokens
+    low = clamped(forecast_of(known, run.with_unique_tokens(unlimited), deviations).low, low, estimate);
+  // A 90% interval reaches 1.645 deviations, so it holds the loss under every law, which is a Plan's.
   return {low, estimate, estimate * factor(greater(spread, worst / 1.64)), estimate * spread};
 }
 

@@ -22,14 +22,13 @@ class Design {
   /// Near a minimum, the expected regret is in proportion to the variance of the gap between two plans, over
   /// that gap. The plans compared are the likeliest law's and each other law's.
   Design(const Calibration<Law>& known, const Budget& budget)
-      : known_(known), budget_(budget), prior_(known.law), belief_(belief_after(known, prior_)) {
+      : known_(known), budget_(budget), belief_(belief_after(known)) {
     const Plan best = plan(known.law, budget);
-    const Point<room> at_best = prior_.slopes(known.law, best.run);
+    const Point<room> at_best = slopes_of(known.law, best.run);
     for (const Law& law : known.laws) {
       const Run run = plan(law, budget).run;
       const double gap = magnitude(ln(loss(known.law, run) / best.loss)) + 1e-3;
-      Point<room> slopes = prior_.slopes(known.law, run);
-      for (std::size_t i = 0; i < room; ++i) slopes[i] -= at_best[i];
+      const Point<room> slopes = slopes_between(known.law, run, best.run);
       // A little weight on the plan's own loss decides when every law has the same plan.
       for (std::size_t i = 0; i < room; ++i) {
         for (std::size_t j = 0; j < room; ++j)
@@ -49,22 +48,19 @@ class Design {
         flops >= least,
         "pilot_flops of {} pays for no pilot: the smallest worth training costs {} FLOPs, with {} parameters",
         flops, least, smallest_.params);
-    flops *= 1 - 1e-9;  // so that rounding cannot take the sum over it
-    count = clamped(std::floor(flops / least), 1, count);
-    std::pair<double, std::vector<Run>> best;
-    for (const double range : {1, 10, 100}) {  // from the costliest pilot to the cheapest
-      std::vector<double> costs(static_cast<std::size_t>(count));
-      for (std::size_t i = 0; i < costs.size(); ++i)
-        costs[i] = std::pow(range, -static_cast<double>(i) / greater(count - 1, 1));
-      const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
-      for (double& cost : costs) cost *= flops / total;
-      if (range > 1 && (count == 1 || costs.back() < least)) break;
-      auto found = best_at(costs);
-      if (range == 1 || found.first < best.first) best = std::move(found);
-    }
-    std::stable_sort(best.second.begin(), best.second.end(),
+    count = lesser(std::floor(flops / least), count);
+    // Each pilot gets the least, and a part of the rest. The parts span a range, to show how the loss scales.
+    std::vector<double> parts(static_cast<std::size_t>(count));
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = std::pow(30, static_cast<double>(i) / count);
+    const double rest =
+        (flops * (1 - 1e-9) - count * least) / std::accumulate(parts.begin(), parts.end(), 0.0);
+    std::vector<std::vector<Pilot>> choices(parts.size());
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      choices[i] = pilots_at(least + rest * parts[parts.size() - 1 - i]);
+    std::vector<Run> runs = best_of(choices);
+    std::stable_sort(runs.begin(), runs.end(),
                      [](const Run& a, const Run& b) { return a.params * a.tokens > b.params * b.tokens; });
-    return best.second;
+    return runs;
   }
 
  private:
@@ -74,16 +70,13 @@ class Design {
     double scatter;
   };
 
-  /// The regret that runs of these costs leave, and the runs. Each in turn is chosen given all the others.
-  std::pair<double, std::vector<Run>> best_at(const std::vector<double>& costs) const {
-    std::vector<std::vector<Pilot>> choices;
-    for (std::size_t i = 0; i < costs.size(); ++i)
-      choices.push_back(i > 0 && costs[i] == costs[i - 1] ? choices.back() : pilots_at(costs[i]));
-    std::vector<const Pilot*> chosen(costs.size());
-    std::vector<Run> runs(costs.size());
+  /// One run from each list. Each in turn is chosen to save the most regret, given all the others.
+  std::vector<Run> best_of(const std::vector<std::vector<Pilot>>& choices) const {
+    std::vector<const Pilot*> chosen(choices.size());
+    std::vector<Run> runs(choices.size());
     Belief<room> belief = belief_;
-    for (std::size_t turn = 0; turn < 3 * costs.size(); ++turn) {
-      const std::size_t slot = turn % costs.size();
+    for (std::size_t turn = 0; turn < 3 * choices.size(); ++turn) {
+      const std::size_t slot = turn % choices.size();
       if (chosen[slot] != nullptr) belief.learn(chosen[slot]->slopes, -chosen[slot]->scatter);
       double most = 0;
       for (const Pilot& pilot : choices[slot]) {
@@ -94,9 +87,7 @@ class Design {
       belief.learn(chosen[slot]->slopes, chosen[slot]->scatter);
       runs[slot] = chosen[slot]->run;
     }
-    double regret = 0;
-    for (std::size_t i = 0; i < room; ++i) regret += dot(stakes_[i], belief.covariance[i]);
-    return {regret, runs};
+    return runs;
   }
 
   /// Down to three digits.
@@ -110,7 +101,7 @@ class Design {
   std::vector<Pilot> pilots_at(double flops) const {
     std::vector<Pilot> pilots;
     const auto add = [&](const Run& run) {
-      pilots.push_back({run, prior_.slopes(known_.law, run), scatter(known_, run)});
+      pilots.push_back({run, slopes_of(known_.law, run), scatter(known_, run)});
     };
     double params = unlimited;
     for (int doublings = 0; doublings < 9 && params > smallest_.params; ++doublings) {
@@ -130,7 +121,6 @@ class Design {
 
   const Calibration<Law>& known_;
   Budget budget_;
-  Prior<Law> prior_;
   Belief<room> belief_;
   Matrix<room> stakes_{};  ///< the expected regret is the sum of its products with a belief's covariance
   Run smallest_{};
