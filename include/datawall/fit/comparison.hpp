@@ -1,10 +1,10 @@
-// Which law to trust: how well each does on runs that it was not fitted on.
+// Which law to trust: R², and how well each does on runs that it was not fitted on.
 #pragma once
 
 #include <map>
 
 #include "../solve/hedge.hpp"
-#include "problem.hpp"
+#include "residuals.hpp"
 
 namespace datawall {
 
@@ -20,10 +20,7 @@ struct Score {
 
 DATAWALL_BEGIN_DETAIL
 
-template <class Row>
-bool is_cheaper(const Row& a, const Row& b) {
-  return run_of(a).params * run_of(a).tokens < run_of(b).params * run_of(b).tokens;
-}
+inline bool is_cheaper(const Run& a, const Run& b) { return a.params * a.tokens < b.params * b.tokens; }
 
 /// As checked_laws, but a Fit stands for its law.
 template <class Result>
@@ -53,7 +50,7 @@ void add_decisions(Score& score, const std::vector<Observation>& runs, const Law
     }
     if (may_win) choices.emplace_back(predicted, runs[i].loss);
     best = lesser(best, runs[i].loss);
-    if (i + 1 < runs.size() && !is_cheaper(runs[i], runs[i + 1])) continue;
+    if (i + 1 < runs.size() && !is_cheaper(runs[i].run, runs[i + 1].run)) continue;
     const auto worst = [&](const auto& choice) { return regret.of([&](auto k) { return choice.first[k]; }); };
     double least = unlimited;
     for (const auto& choice : choices) least = lesser(least, worst(choice));
@@ -74,7 +71,8 @@ Score scored(const std::vector<Observation>& rows, Fitter& fitter, const std::ve
     std::vector<Observation> known, unknown;
     for (const Observation& row : rows) (held_out(row.run, fold) ? unknown : known).push_back(row);
     require(!unknown.empty(), "no run is held out");
-    std::stable_sort(unknown.begin(), unknown.end(), is_cheaper<Observation>);
+    std::stable_sort(unknown.begin(), unknown.end(),
+                     [](auto& a, auto& b) { return is_cheaper(a.run, b.run); });
     const auto result = fitter(known);
     const auto laws = laws_of(result);
     add_decisions(score, unknown, laws, laws.size() > 1 ? default_tolerance * unit_of(result) : 0);
@@ -88,19 +86,37 @@ DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN
 
+/// R² for two ranges of losses of the same length. Empty if the observed ones do not vary.
+template <class Predicted, class Observed>
+DATAWALL_NODISCARD std::optional<double> r_squared(const Predicted& predicted, const Observed& observed) {
+  using namespace detail;
+  const auto guesses = span_of(predicted);
+  std::vector<double> losses(span_of(observed).length);
+  require(guesses.length == losses.size(), "the lengths differ: {} predicted losses, but {} observed",
+          static_cast<double>(guesses.length), static_cast<double>(losses.size()));
+  double unexplained = 0;
+  for (std::size_t i = 0; i < losses.size(); ++i) {
+    losses[i] = checked_observed(widened(std::data(observed)[i]), i);
+    const double guess = widened(guesses[i]);
+    require_at(i, is_within(guess, 0, 1e100), "a predicted loss must be from 0 to 1e100, not {}", guess);
+    unexplained += (guess - losses[i]) * (guess - losses[i]);
+  }
+  const double spread = variation_of(losses);
+  if (losses.empty() || spread <= 1e-24 * losses[0] * losses[0]) return std::nullopt;
+  return some(1 - saturating_ratio(unexplained, spread));
+}
+
 /// One row for each configuration, with the mean of its losses.
 template <class Observations>
 DATAWALL_NODISCARD std::vector<Observation> averaged(const Observations& observations) {
-  std::map<std::tuple<double, double, double>, std::pair<double, double>> sums;
+  std::map<std::array<double, 3>, std::pair<double, double>> sums;
   for (const auto& [run, observed] : detail::sorted(detail::checked_observations(observations))) {
     auto& [sum, count] = sums[{run.params, run.unique_tokens, run.tokens}];
-    sum += observed;
-    ++count;
+    sum += observed, ++count;
   }
   std::vector<Observation> rows;
   rows.reserve(sums.size());
-  for (const auto& [run, sum] : sums)
-    rows.push_back({{std::get<0>(run), std::get<1>(run), std::get<2>(run)}, sum.first / sum.second});
+  for (const auto& [run, sum] : sums) rows.push_back({{run[0], run[1], run[2]}, sum.first / sum.second});
   return rows;
 }
 

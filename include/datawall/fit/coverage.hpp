@@ -46,29 +46,21 @@ std::array<Bearing, room> bearings(const Descent<room>& descent, const Sample<ro
   return found;
 }
 
-/// Refuses to fit a constant that would matter only if the runs repeated their data.
-template <std::size_t room>
-void check_repetition(std::vector<Observation> rows, const Descent<room>& descent) {
-  const auto at_epochs = [&](double epochs) {
-    for (Observation& row : rows) row.run.unique_tokens = row.run.tokens / epochs;
-    return bearings(descent, Sample<room>(*descent.model, rows));
-  };
-  const auto once = at_epochs(1);
-  const auto repeated = at_epochs(2);
-  for (std::size_t i = 0; i < descent.size; ++i) {
-    require(once[i] != Bearing::none || repeated[i] == Bearing::none,
-            "no run repeats its data, so nothing determines the cost of repetition");
-  }
-}
-
 /// Refuses sorted runs that cannot determine the law. It knows the two terms by their usual names. A
 /// redundant constant, such as the exponent of a corpus that never changes, is held instead.
 template <std::size_t room>
 void check_coverage(const std::vector<Observation>& rows, const Sample<room>& sample,
                     Descent<room>& descent) {
   const Model<room>& model = *descent.model;
-  if (std::none_of(rows.begin(), rows.end(), [](const Observation& row) { return repeats_data(row.run); }))
-    check_repetition(thinned(rows), descent);
+  if (std::none_of(rows.begin(), rows.end(), [](const Observation& row) { return repeats_data(row.run); })) {
+    auto idle_at = [&, some = thinned(rows)](double epochs) mutable {
+      for (Observation& row : some) row.run.unique_tokens = row.run.tokens / epochs;
+      const auto each = bearings(descent, Sample<room>(model, some));
+      return std::count(each.begin(), each.end(), Bearing::none);
+    };
+    require(idle_at(1) <= idle_at(2),
+            "no run repeats its data, so nothing determines the cost of repetition");
+  }
   const auto found = bearings(descent, sample);
   double different = 1;
   for (std::size_t i = 1; i < rows.size(); ++i)

@@ -1,8 +1,8 @@
 // Fits of any law.
 #pragma once
 
+#include "comparison.hpp"
 #include "coverage.hpp"
-#include "residuals.hpp"
 
 namespace datawall {
 

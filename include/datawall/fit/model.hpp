@@ -85,7 +85,7 @@ struct Model {
     std::array<X, room> constants;
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t own = i == follower ? leader : i;
-      constants[i] = X(graph, graph.constant(own, ranges[own].low >= 0 && (wanted[own] || start[own] >= 0)));
+      constants[i] = X(graph, graph.constant(own, ranges[own].low >= 0 && start[own] >= 0));
     }
     std::array<X, std::tuple_size_v<decltype(inputs_of(RunOf<Law>{}))>> inputs;
     for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = X(graph, graph.input(i));

@@ -52,7 +52,6 @@ class Sample {
     const auto& nodes = model.graph.nodes;
     const auto row = [&](std::size_t i) { return rows[weights[i] > 0 ? i : 0]; };
     for (std::size_t i = 0; i < weights.size(); ++i) log_observed.push_back(ln(row(i).loss));
-    std::vector<Instruction> by_run;
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       const auto& node = nodes[k];
       double* const data = places[k].data;
@@ -62,10 +61,8 @@ class Sample {
       for (std::size_t i = 0; node.operation == Operation::input && i < weights.size(); ++i)
         data[i] = inputs_of(run_of(row(i)))[node.a];
       if (node.operation <= Operation::number) continue;
-      (node.varies == Graph<>::by_constants ? by_constants_
-       : node.varies == mixed               ? by_both_
-                                            : by_run)
-          .push_back({node.operation, places[k], places[node.a], places[node.b], places[node.c]});
+      steps_[node.varies == 0 ? by_run : node.varies].push_back(
+          {node.operation, places[k], places[node.a], places[node.b], places[node.c]});
     }
     require(run(by_run, weights.size(), nullptr), "the law gives these runs no finite loss");
     log_predicted_ = places[model.log_loss];
@@ -83,7 +80,7 @@ class Sample {
     }
     const Huber huber{slopes_.data(), slopes_.size(), log_predicted_, log_observed.data(),
                       weights.data(), width,          totals_};
-    const bool has_value = run(by_constants_, block, nullptr) && run(by_both_, weights.size(), &huber);
+    const bool has_value = run(by_constants, block, nullptr) && run(mixed, weights.size(), &huber);
     if (!has_value || !is_finite(totals_[0])) return {unlimited, 0, 0, {}, {}, {}, {}};
     Sums<room> sums{};
     const double* next = totals_;
@@ -104,10 +101,11 @@ class Sample {
 
  private:
   static constexpr std::size_t block = block_bytes / sizeof(double), all = ~std::size_t{0};
-  static constexpr unsigned mixed = Graph<>::by_run | Graph<>::by_constants;
+  static constexpr unsigned by_run = Graph<>::by_run, by_constants = Graph<>::by_constants,
+                            mixed = by_run | by_constants;
 
-  bool run(const std::vector<Instruction>& list, std::size_t count, const Huber* huber) const {
-    const GraphSweep task{list.data(), list.data() + list.size(), count, huber};
+  bool run(unsigned varies, std::size_t count, const Huber* huber) const {
+    const GraphSweep task{steps_[varies].data(), steps_[varies].data() + steps_[varies].size(), count, huber};
     return (kernel_.run != nullptr ? kernel_.run(task) : scalar::perform(task)) != 0;
   }
 
@@ -123,8 +121,7 @@ class Sample {
       for (const std::size_t read : std::array{nodes[k].a, nodes[k].b, nodes[k].c})
         last_use[read] = (std::max)(last_use[read], k);
     }
-    std::vector<std::size_t> offsets(nodes.size());
-    std::vector<std::size_t> spare;
+    std::vector<std::size_t> offsets(nodes.size()), spare;
     std::size_t end = block * Huber::count_sums(model.size);
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       if (last_use[k] == 0) continue;
@@ -136,10 +133,9 @@ class Sample {
       if (varies == mixed && !spare.empty()) {
         offsets[k] = spare.back(), spare.pop_back();
       } else {  // a node of numbers alone is worked out along with those of the runs
-        const bool is_one_block = varies == Graph<>::by_constants || nodes[k].operation == Operation::number;
-        offsets[k] = std::exchange(
-            end, end + (is_one_block ? block
-                                     : 8 + (varies == mixed ? GraphSweep::most_per_round : weights.size())));
+        const bool is_one_block = varies == by_constants || nodes[k].operation == Operation::number;
+        offsets[k] = end;
+        end += is_one_block ? block : 8 + (varies == mixed ? GraphSweep::most_per_round : weights.size());
       }
     }
     memory_.resize(end + 8);
@@ -148,15 +144,14 @@ class Sample {
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       const unsigned varies = nodes[k].varies;
       if (last_use[k] != 0)
-        places[k] = {totals_ + offsets[k], varies == Graph<>::by_run ? all : 0,
-                     (varies & Graph<>::by_run) != 0 ? all : 0};
+        places[k] = {totals_ + offsets[k], varies == by_run ? all : 0, (varies & by_run) != 0 ? all : 0};
     }
     return places;
   }
 
   Kernel<GraphSweep> kernel_ = kernel_for<GraphSweep>();
   std::vector<double> memory_;
-  std::vector<Instruction> by_constants_, by_both_;
+  std::array<std::vector<Instruction>, mixed + 1> steps_;  ///< by what their results vary with
   std::vector<Place> slopes_;
   std::vector<std::size_t> wanted_;
   std::array<double*, room> constants_{};

@@ -8,9 +8,13 @@
 
 #include "../core/ranges.hpp"
 #include "../law.hpp"
-#include "observation.hpp"
 
 namespace datawall {
+
+struct Observation {
+  Run run{};
+  double loss{};
+};
 
 /// The usual constants, as names that the compiler checks.
 enum class Constant { E, A, B, alpha, beta, data_decay, param_decay, P, delta, kappa, gamma };

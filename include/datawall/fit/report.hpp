@@ -3,7 +3,6 @@
 
 #include "../print.hpp"
 #include "bootstrap.hpp"
-#include "comparison.hpp"
 
 DATAWALL_BEGIN_DETAIL
 

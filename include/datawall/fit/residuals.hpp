@@ -1,4 +1,4 @@
-// How well a law explains its runs: R², and the runs that look diverged or mistyped.
+// What is read from a fit's misses: their spread, and the runs that look diverged or mistyped.
 #pragma once
 
 #include "problem.hpp"
@@ -51,27 +51,3 @@ std::vector<std::size_t> outliers_of(const std::vector<Row>& rows, const std::ve
 }
 
 DATAWALL_END_DETAIL
-
-DATAWALL_BEGIN
-
-/// R² for two ranges of losses of the same length. Empty if the observed ones do not vary.
-template <class Predicted, class Observed>
-DATAWALL_NODISCARD std::optional<double> r_squared(const Predicted& predicted, const Observed& observed) {
-  using namespace detail;
-  const auto guesses = span_of(predicted);
-  std::vector<double> losses(span_of(observed).length);
-  require(guesses.length == losses.size(), "the lengths differ: {} predicted losses, but {} observed",
-          static_cast<double>(guesses.length), static_cast<double>(losses.size()));
-  double unexplained = 0;
-  for (std::size_t i = 0; i < losses.size(); ++i) {
-    losses[i] = checked_observed(widened(std::data(observed)[i]), i);
-    const double guess = widened(guesses[i]);
-    require_at(i, is_within(guess, 0, 1e100), "a predicted loss must be from 0 to 1e100, not {}", guess);
-    unexplained += (guess - losses[i]) * (guess - losses[i]);
-  }
-  const double spread = variation_of(losses);
-  if (losses.empty() || spread <= 1e-24 * losses[0] * losses[0]) return std::nullopt;
-  return some(1 - saturating_ratio(unexplained, spread));
-}
-
-DATAWALL_END

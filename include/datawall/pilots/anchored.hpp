@@ -39,11 +39,12 @@ class Anchored {
   static constexpr std::size_t size = size_of<Law>, room = room_for<Law>, draws = 2 * pairs_of_laws;
   static constexpr double usual_noise = 0.01;
 
-  explicit Anchored(std::vector<Law> anchors) : anchors_(std::move(anchors)), model_(anchors_[0], held()) {}
+  explicit Anchored(std::vector<Law> anchors) : anchors_(std::move(anchors)), model_(anchors_[0], {}) {
+    for (std::size_t i = 0; i < size; ++i) model_.wanted[i] = widths_[i] > 0;
+  }
 
-  /// The indices of the runs that are well above, or far below, a fit that is too stiff to bend to them. That
-  /// fit would follow a majority of diverged runs, so it is made without those that are far from the healthy
-  /// level.
+  /// The indices of the runs that are well above, or far below, a fit that is too stiff to bend to them. It
+  /// is made on the runs near the healthy level, as it would follow a majority of diverged ones.
   std::vector<std::size_t> suspects(const std::vector<Row>& rows) {
     if (rows.size() < 2) return {};
     const std::vector<Row> some = thinned(rows);
@@ -59,10 +60,9 @@ class Anchored {
 
   /// From sorted rows, all of which are trusted.
   Calibration<Law> fitted(std::vector<Row> rows) {
-    Calibration<Law> known{anchors_[0], {}, {}, {}, usual_noise, true, std::move(rows), {}};
+    Calibration<Law> known{anchors_[0], {anchors_[0]}, {}, {}, usual_noise, true, std::move(rows), {}};
     if (known.runs.empty()) {
       for (const Law& anchor : anchors_) known.evidence = joined(known.evidence, evidence_behind(anchor));
-      known.laws = {known.law};
       for (std::size_t k = 0; k < draws; ++k) known.laws.push_back(law_at(drawn_centre(k, 1), 1));
       return known;
     }
@@ -73,7 +73,7 @@ class Anchored {
     Sample<room> all(model_, known.runs);
     for (double& observed : all.log_observed) observed -= ln(best.unit);
     best = {descent().from(best.point, all, 1e-9), best};
-    known.law = law_at(best.point, best.unit);
+    known.law = known.laws[0] = law_at(best.point, best.unit);
     known.unit = best.unit;
     known.converged = best.converged;
     known.evidence = evidence_of(known.runs);
@@ -81,7 +81,6 @@ class Anchored {
     known.basis = basis_of(known);
 
     // Each refit has another centre and other noise, so the laws differ where the runs leave room.
-    known.laws = {known.law};
     const std::vector<double> observed = few.log_observed;
     for (std::size_t k = 0; k < draws; ++k) {
       Random random(k / 2);
@@ -115,16 +114,9 @@ class Anchored {
   /// About normal, with a deviation of a half. A safe plan heeds the worst of the laws, and the worst of 32
   /// is then about one width out: plausible, where two widths would make every plan timid.
   static double half_step(Random& random) {
-    const double first = random.between(-1, 1);
-    const double second = random.between(-1, 1);
-    return (first + second + random.between(-1, 1)) / 2;
-  }
-
-  FitOptions held() const {
-    FitOptions options;
-    for (const Listed& constant : constants_of(anchors_[0]))
-      if (!is_count(constant.value)) options = options.hold(constant.name, constant.value);
-    return options;
+    double sum = 0;
+    for (int i = 0; i < 3; ++i) sum += random.between(-0.5, 0.5);
+    return sum;
   }
 
   Descent<room> descent() const { return {&model_, model_.wanted}; }
@@ -196,9 +188,8 @@ class Anchored {
   Model<room> model_;
 };
 
-/// A suspect has diverged if it is far above the forecast from the runs that are not suspect. That forecast
-/// is wide where repetition may harm, so a run that really overfits is kept. One far below it was recorded
-/// wrongly.
+/// A suspect is set aside if it is far from the forecast from the other runs. That forecast is wide where
+/// repetition may harm, so a run that really overfits is kept.
 template <class Law, class Row>
 Calibration<Law> calibrated(const std::vector<Row>& given, std::vector<Law> anchors) {
   require(!anchors.empty(), "a calibration needs at least one anchor");

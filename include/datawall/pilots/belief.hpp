@@ -4,7 +4,6 @@
 #include <bitset>
 
 #include "../fit/bootstrap.hpp"
-#include "../fit/comparison.hpp"
 #include "../presets.hpp"
 
 DATAWALL_BEGIN_DETAIL

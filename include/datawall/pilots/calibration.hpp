@@ -43,35 +43,28 @@ double scatter(const Calibration<Law>& known, const RunOf<Law>& run) {
 template <class Law>
 Belief<room_for<Law>> belief_after(const Calibration<Law>& known) {
   Belief belief(widths_of(known.law));
-  const std::size_t stride = stride_for(known.runs.size());
-  for (std::size_t i = 0; i < known.runs.size(); i += stride) {
-    const auto run = run_of(known.runs[i]);
-    belief.learn(slopes_of(known.law, run), scatter(known, run) / static_cast<double>(stride));
-  }
+  const auto stride = static_cast<double>(stride_for(known.runs.size()));
+  for (const auto& row : thinned(known.runs))
+    belief.learn(slopes_of(known.law, run_of(row)), scatter(known, run_of(row)) / stride);
   return belief;
 }
 
 /// Each answer is the difference in loss between two runs about as costly as the largest measured one.
 template <class Law>
 Basis basis_of(const Calibration<Law>& known) {
-  const auto largest =
-      run_of(*std::max_element(known.runs.begin(), known.runs.end(), is_cheaper<RowOf<Law>>));
-  Belief before(widths_of(known.law));
-  before.learn(slopes_of(known.law, largest),
-               scatter(known, largest));  // the mere level answers none of them
+  const double params = std::sqrt(known.evidence.flops / 120), tokens = 20 * params;
+  Belief before(widths_of(known.law));  // it is told one loss, as the mere level answers none of them
+  before.learn(slopes_of(known.law, {params, unlimited, tokens}), known.noise * known.noise);
   const auto after = belief_after(known);
   const auto told = [&](const RunOf<Law>& a, const RunOf<Law>& b) {
     const auto difference = slopes_between(known.law, a, b);
     const double doubt = before.variance(difference);
     return doubt > 1e-16 ? 1 - std::sqrt(clamped(after.variance(difference) / doubt, 0, 1)) : 0;
   };
-  const double params = std::sqrt(known.evidence.flops / 120);
-  const double tokens = 20 * params;
+  const bool repeats = known.evidence.repeated_unique_tokens > 0;
   return {told({params * 3, unlimited, tokens * 3}, {params, unlimited, tokens}),
           told({params * 2, unlimited, tokens / 2}, {params / 2, unlimited, tokens * 2}),
-          known.evidence.repeated_unique_tokens > 0
-              ? told({params, tokens / 16, tokens}, {params, unlimited, tokens})
-              : 0};
+          repeats ? told({params, tokens / 16, tokens}, {params, unlimited, tokens}) : 0};
 }
 
 template <class Law>

@@ -21,8 +21,7 @@ class Design {
 
   /// Near a minimum, the expected regret is in proportion to the variance of the gap between two plans, over
   /// that gap. The plans compared are the likeliest law's and each other law's.
-  Design(const Calibration<Law>& known, const Budget& budget)
-      : known_(known), budget_(budget), belief_(belief_after(known)) {
+  Design(const Calibration<Law>& known, const Budget& budget) : known_(known), budget_(budget) {
     const Plan best = plan(known.law, budget);
     const Point<room> at_best = slopes_of(known.law, best.run);
     for (const Law& law : known.laws) {
@@ -44,37 +43,21 @@ class Design {
   /// Up to `count` runs for `flops` in all, the costliest first.
   std::vector<Run> best_for(double flops, double count) const {
     const double least = training_flops(smallest_);
-    require(
-        flops >= least,
-        "pilot_flops of {} pays for no pilot: the smallest worth training costs {} FLOPs, with {} parameters",
-        flops, least, smallest_.params);
+    require(flops >= least, "pilot_flops of {} pays for no pilot: the least is {} FLOPs, for {} parameters",
+            flops, least, smallest_.params);
     count = lesser(std::floor(flops / least), count);
-    // Each pilot gets the least, and a part of the rest. The parts span a range, to show how the loss scales.
-    std::vector<double> parts(static_cast<std::size_t>(count));
-    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = std::pow(30, static_cast<double>(i) / count);
-    const double rest =
-        (flops * (1 - 1e-9) - count * least) / std::accumulate(parts.begin(), parts.end(), 0.0);
-    std::vector<std::vector<Pilot>> choices(parts.size());
-    for (std::size_t i = 0; i < parts.size(); ++i)
-      choices[i] = pilots_at(least + rest * parts[parts.size() - 1 - i]);
-    std::vector<Run> runs = best_of(choices);
-    std::stable_sort(runs.begin(), runs.end(),
-                     [](const Run& a, const Run& b) { return a.params * a.tokens > b.params * b.tokens; });
-    return runs;
-  }
+    // Each pilot gets the least, and a part of the rest. The parts span 30 times, to show how the loss
+    // scales.
+    const double rest = flops * (1 - 1e-9) - count * least;
+    const auto part_below = [&](double rank) { return rest * std::pow(30, 1 - rank / count) / 29; };
+    std::vector<std::vector<Pilot>> choices(static_cast<std::size_t>(count));
+    double rank = 0;
+    for (auto& pilots : choices) pilots = pilots_at(least + part_below(rank) - part_below(rank + 1)), ++rank;
 
- private:
-  struct Pilot {
-    Run run;
-    Point<room> slopes;
-    double scatter;
-  };
-
-  /// One run from each list. Each in turn is chosen to save the most regret, given all the others.
-  std::vector<Run> best_of(const std::vector<std::vector<Pilot>>& choices) const {
+    // Each in turn is chosen to save the most regret, given all the others.
     std::vector<const Pilot*> chosen(choices.size());
     std::vector<Run> runs(choices.size());
-    Belief<room> belief = belief_;
+    Belief<room> belief = belief_after(known_);
     for (std::size_t turn = 0; turn < 3 * choices.size(); ++turn) {
       const std::size_t slot = turn % choices.size();
       if (chosen[slot] != nullptr) belief.learn(chosen[slot]->slopes, -chosen[slot]->scatter);
@@ -87,8 +70,17 @@ class Design {
       belief.learn(chosen[slot]->slopes, chosen[slot]->scatter);
       runs[slot] = chosen[slot]->run;
     }
+    std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return is_cheaper(b, a); });
     return runs;
   }
+
+ private:
+  struct Pilot {
+    Run run;
+    Point<room> slopes;
+    double scatter;
+  };
+  Pilot pilot_of(const Run& run) const { return {run, slopes_of(known_.law, run), scatter(known_, run)}; }
 
   /// Down to three digits.
   static double rounded(double count) {
@@ -100,9 +92,6 @@ class Design {
   /// From 2.5 to 640 tokens a parameter and 1 to 64 epochs, within the budget's corpus, epochs and size.
   std::vector<Pilot> pilots_at(double flops) const {
     std::vector<Pilot> pilots;
-    const auto add = [&](const Run& run) {
-      pilots.push_back({run, slopes_of(known_.law, run), scatter(known_, run)});
-    };
     double params = unlimited;
     for (int doublings = 0; doublings < 9 && params > smallest_.params; ++doublings) {
       params =
@@ -112,16 +101,15 @@ class Design {
         const double corpus = rounded(lesser(flops / 6 / params / epochs, budget_.unique_tokens));
         const Run run{params, corpus * lesser(epochs, 1), corpus * epochs};
         if (wanted > 1 && params > 10 * run.unique_tokens) break;  // too far from any run worth planning
-        if (run.tokens >= smallest_.tokens) add(run);
+        if (run.tokens >= smallest_.tokens) pilots.push_back(pilot_of(run));
       }
     }
-    if (pilots.empty()) add(smallest_);
+    if (pilots.empty()) pilots.push_back(pilot_of(smallest_));
     return pilots;
   }
 
   const Calibration<Law>& known_;
   Budget budget_;
-  Belief<room> belief_;
   Matrix<room> stakes_{};  ///< the expected regret is the sum of its products with a belief's covariance
   Run smallest_{};
 };
