@@ -180,7 +180,8 @@ TEST_CASE("forecasts hold for text with a low floor, and for tiny pilots", "[sea
         covered += range.low <= dw::loss(truth, run) && dw::loss(truth, run) <= range.high ? 1 : 0;
         narrow += range.high < 1.5 * range.low ? 1 : 0;
       }
-      CAPTURE(least_floor, smallest);
+      WARN("floor from " << least_floor << ", pilots from " << smallest << ": covered " << covered
+                         << ", narrow " << narrow);
       CHECK(covered >= 85);  // a true 90% gives that 24 times in 25
       CHECK(narrow >= 85);
     }

@@ -91,13 +91,14 @@ class Anchored {
       known.laws.push_back(law_at(descent().from(best.point, few, 1e-4).point, best.unit));
     }
     if constexpr (std::is_same_v<Law, BoundedLaw>) {
-      // This form's harm levels off, so all those laws may favour a thousand epochs, or a giant model on few
-      // tokens. In one more, harm comes later and grows further, and an oversized model is surely costly.
+      // This form's harm levels off, so all those laws may favour a thousand epochs, or a giant model. In one
+      // more, harm comes later and grows further, and a few runs cannot explain away the cost of size.
       Law wary = anchors_[0];
-      wary.data_decay *= 20, wary.harm *= 20, wary.oversize *= 5;
+      wary.E = best.point[0], wary.data_decay *= 20, wary.harm *= 20, wary.oversize *= 5;
       few.log_observed = observed;
       pull_to(descent().moved(point_of(wary), {}), best.breadth);
-      model_.pulls[place_of(model_.ranges, "oversize")] *= 25;
+      for (const char* firm : {"E", "A", "B", "alpha", "oversize", "gamma", "kappa"})
+        model_.pulls[place_of(model_.ranges, firm)] *= 200;
       known.laws.push_back(law_at(descent().from(model_.centres, few, 1e-4).point, best.unit));
     }
     return known;
@@ -167,7 +168,9 @@ class Anchored {
     Random random(draws + k / 2);
     Point<room> centre = point_of(anchors_[k / 2 % anchors_.size()]);
     for (std::size_t i = 0; i < size; ++i) {
-      const double step = (k % 2 == 0 ? breadth : -breadth) * widths_[i] * half_step(random);
+      // Where the unit is a guess, the constants that are in it, such as the floor, are in most doubt.
+      const double width = widths_[i] * breadth * (in_unit_[i] && breadth > 1 ? 3 : 1);
+      const double step = (k % 2 == 0 ? width : -width) * half_step(random);
       if (widths_[i] > 0)
         centre[i] = clamped(centre[i] * exp_of(step), model_.ranges[i].low, model_.ranges[i].high);
     }

@@ -14,7 +14,7 @@ template <class Law>
 Point<room_for<Law>> widths_of(const Law& anchor) {
   Point<room_for<Law>> widths{};
   if constexpr (std::is_same_v<Law, BoundedLaw>)
-    widths = {0.1, 0.2, 0.4, 0.4, 0.15, 0.5, 0.7, 0.7, 1, 0.1, 0.15};
+    widths = {0.1, 0.2, 0.4, 0.4, 0.15, 1, 0.7, 0.7, 1, 0.1, 0.25};
   if constexpr (std::is_same_v<Law, ShareLaw>) widths = {0.5, 0.7, 0.7, 0.2, 1.5, 1, 1, 0.2, 1.5, 0.5};
   const auto list = constants_of(anchor);
   for (std::size_t i = 0; i < list.size(); ++i) {
