@@ -63,7 +63,7 @@ class Anchored {
     Calibration<Law> known{anchors_[0], {anchors_[0]}, {}, {}, usual_noise, true, std::move(rows), {}};
     if (known.runs.empty()) {
       for (const Law& anchor : anchors_) known.evidence = joined(known.evidence, evidence_behind(anchor));
-      for (std::size_t k = 0; k < draws; ++k) known.laws.push_back(law_at(drawn_centre(k, 1), 1));
+      for (const Point<room>& centre : drawn_centres({})) known.laws.push_back(law_at(centre, 1));
       return known;
     }
     const auto stride = static_cast<double>(stride_for(known.runs.size()));
@@ -82,23 +82,24 @@ class Anchored {
 
     // Each refit has another centre and other noise, so the laws differ where the runs leave room.
     const std::vector<double> observed = few.log_observed;
+    const auto centres = drawn_centres(best);
     for (std::size_t k = 0; k < draws; ++k) {
       Random random(k / 2);
       const double noise = (k % 2 == 0 ? known.noise : -known.noise) / std::sqrt(stride);
       for (std::size_t i = 0; i < observed.size(); ++i)
         few.log_observed[i] = observed[i] + noise * half_step(random);
-      model_.centres = drawn_centre(k, best.breadth);
+      model_.centres = centres[k];
       known.laws.push_back(law_at(descent().from(best.point, few, 1e-4).point, best.unit));
     }
     if constexpr (std::is_same_v<Law, BoundedLaw>) {
       // This form's harm levels off, so all those laws may favour a thousand epochs, or a giant model. In one
       // more, harm comes later and grows further, and a few runs cannot explain away the cost of size.
       Law wary = anchors_[0];
-      wary.E = best.point[0], wary.data_decay *= 20, wary.harm *= 20, wary.oversize *= 5;
+      wary.E = best.point[0], wary.data_decay *= 20, wary.harm *= 20, wary.oversize *= 3;
       few.log_observed = observed;
-      pull_to(descent().moved(point_of(wary), {}), best.breadth);
+      pull_to(descent().moved(point_of(wary), {}), best);
       for (const char* firm : {"E", "A", "B", "alpha", "oversize", "gamma", "kappa"})
-        model_.pulls[place_of(model_.ranges, firm)] *= 200;
+        model_.pulls[place_of(model_.ranges, firm)] *= 400;
       known.laws.push_back(law_at(descent().from(model_.centres, few, 1e-4).point, best.unit));
     }
     return known;
@@ -107,8 +108,8 @@ class Anchored {
  private:
   /// One way to read the runs: as like this anchor's, in this unit, within `breadth` times the usual widths.
   struct Reading {
-    const Law* anchor;
-    double unit, breadth;
+    const Law* anchor = nullptr;
+    double unit = 1, breadth = 1;
   };
   struct Found : Minimum<room>, Reading {};
 
@@ -126,11 +127,15 @@ class Anchored {
     return with_constants<Law>(point);
   }
 
-  /// Centres the pulls on an anchor, with widths of `breadth` times the usual.
-  void pull_to(const Point<room>& centre, double breadth) {
+  /// In a unit far from nats, the constants that are in it, such as the floor, are doubly in doubt.
+  double width(std::size_t i, const Reading& reading) const {
+    return widths_[i] * reading.breadth * (in_unit_[i] && magnitude(ln(reading.unit)) > 0.5 ? 2 : 1);
+  }
+
+  void pull_to(const Point<room>& centre, const Reading& reading) {
     model_.centres = centre;
     for (std::size_t i = 0; i < size; ++i)
-      model_.pulls[i] = widths_[i] > 0 ? pull_weight / std::pow(breadth * widths_[i], 2) : 0;
+      model_.pulls[i] = widths_[i] > 0 ? pull_weight / std::pow(width(i, reading), 2) : 0;
   }
 
   /// The lowest minimum from any anchor, with the losses taken as nats or as bits. Or else the runs are
@@ -140,7 +145,7 @@ class Anchored {
   Found likeliest(Sample<room>& sample, const std::vector<Row>& rows, double tolerance) {
     const std::vector<double> observed = sample.log_observed;
     const auto use = [&](const Reading& reading) {
-      pull_to(point_of(*reading.anchor), reading.breadth);
+      pull_to(point_of(*reading.anchor), reading);
       for (std::size_t i = 0; i < observed.size(); ++i)
         sample.log_observed[i] = observed[i] - ln(reading.unit);
     };
@@ -164,17 +169,19 @@ class Anchored {
   }
 
   /// In opposite pairs about each anchor in turn, so that chance does not shift their middle.
-  Point<room> drawn_centre(std::size_t k, double breadth) const {
-    Random random(draws + k / 2);
-    Point<room> centre = point_of(anchors_[k / 2 % anchors_.size()]);
-    for (std::size_t i = 0; i < size; ++i) {
-      // Where the unit is a guess, the constants that are in it, such as the floor, are in most doubt.
-      const double width = widths_[i] * breadth * (in_unit_[i] && breadth > 1 ? 3 : 1);
-      const double step = (k % 2 == 0 ? width : -width) * half_step(random);
-      if (widths_[i] > 0)
-        centre[i] = clamped(centre[i] * exp_of(step), model_.ranges[i].low, model_.ranges[i].high);
+  std::array<Point<room>, draws> drawn_centres(const Reading& reading) const {
+    std::array<Point<room>, draws> centres;
+    Random random(draws);
+    Point<room> step{};
+    for (std::size_t k = 0; k < draws; ++k) {
+      centres[k] = point_of(anchors_[k / 2 % anchors_.size()]);
+      for (std::size_t i = 0; i < size; ++i) {
+        step[i] = k % 2 == 0 ? width(i, reading) * half_step(random) : -step[i];
+        const Range& range = model_.ranges[i];
+        if (widths_[i] > 0) centres[k][i] = clamped(centres[k][i] * exp_of(step[i]), range.low, range.high);
+      }
     }
-    return centre;
+    return centres;
   }
 
   /// From the mean miss. The fit passes through about five runs, and three more count as missed by 1%.
