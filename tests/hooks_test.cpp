@@ -59,6 +59,15 @@ struct Impure {
   }
 };
 
+/// Its recording has no constant 0, and adds to the first slot.
+template <class C = double>
+struct ScaledSum : Impure<C> {
+  template <class X>
+  X loss(X params, X /*unique*/, X tokens) const {
+    return 1 + this->A * (params + tokens);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("each hook agrees with its law's formula") {
@@ -110,4 +119,12 @@ TEST_CASE("a kept recording is not used once anything in the formula has changed
     dw::batch::loss(Impure<>{4}, 8.0, 1.0, 1.0, out);
     CHECK(out.back() == value + 0.5);
   }
+}
+
+TEST_CASE("a scaled sum keeps both of its terms") {
+  std::vector<double> out(100);
+  testing::on_every_path([&](const char*) {
+    dw::batch::loss(ScaledSum<>{{2}}, 8.0, 1.0, 3.0, out);
+    CHECK(out.back() == 23);
+  });
 }

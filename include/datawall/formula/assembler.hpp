@@ -37,11 +37,6 @@ struct Term {
   Factor factors[most_factors];
 
   constexpr bool is_scaled_slot() const { return count == 1 && factors[0].whole() == 1; }
-  constexpr int divisors() const {
-    int sum = 0;
-    for (int i = 0; i < count; ++i) sum += factors[i].whole() < 0;
-    return sum;
-  }
 };
 
 template <class T>
@@ -77,7 +72,7 @@ class Assembler {
     allowed = {greater(allowed.low, low), lesser(allowed.high, high)};
     failed = failed || allowed.low >= allowed.high;
     if (slot < Code::seen || failed) return;
-    if (checker == nullptr) checker = &add(Action::check, {slot});
+    if (checker == nullptr) checker = &add_sum(Action::linear, {slot}, 1, {}, constant(0));  // a copy
     checker->checks = true, checker->window = Window<T>::between(allowed.low, allowed.high);
   }
 
@@ -95,11 +90,12 @@ class Assembler {
       for (int k = 0; k > factor.whole(); --k) below[downs++] = factor.slot;
     }
     double scale = term.coefficient;
-    if (heavy.count == 2 && is_ratio(heavy)) {  // its divisor is the factor that cannot be 0
-      if (heavy.factors[0].power.value < 0) std::swap(heavy.factors[0], heavy.factors[1]);
-      [[maybe_unused]] const Exponent<double> p = heavy.factors[0].power;  // nvcc misses its use
+    // A power of a ratio takes one power and not two. Its divisor is the factor that cannot be 0.
+    if (const Exponent<double>& p = heavy.factors[0].power, &q = heavy.factors[1].power;
+        heavy.count == 2 && p.head == -q.head && p.tail == -q.tail && magnitude(p.value) <= 2) {
+      if (p.value < 0) std::swap(heavy.factors[0], heavy.factors[1]);
       const Term base{1, 2, {{heavy.factors[0].slot, {1, 1, 0}}, {heavy.factors[1].slot, {-1, -1, 0}}}};
-      heavy = {heavy.coefficient, 1, {{sum(base, constant(0)), p}}};
+      heavy = {heavy.coefficient, 1, {{sum(base, constant(0)), heavy.factors[0].power}}};
     }
     while (heavy.count > 1 && splits(heavy))
       above[ups++] = sum_of_powers({1, 1, {heavy.factors[--heavy.count]}}, constant(0));
@@ -141,7 +137,7 @@ class Assembler {
     Step<T>& step =
         add_sum(Action::exp, {x, y}, 1, {-lesser(most, 1e4), falls ? 0 : lesser(most, safe)}, constant(0));
     step.exponents[0].value = failed ? 1 : static_cast<T>(rate * log2e);
-    step.argument = Window<T>::below(Layout<T>::wide ? 9 : 6), step.count = has_two;
+    step.argument = Window<T>::below(Layout<T>::wide ? 9 : 6), step.count = has_two ? 1 : 0;
     return step.out;
   }
 
@@ -161,7 +157,7 @@ class Assembler {
     const double high =
         which == Action::larger || is_signed ? greater(x.high, y.high) : lesser(x.high, y.high);
     Step<T>& step = add(which, {a, b});
-    step.count = is_signed;
+    step.count = is_signed ? 1 : 0;
     return with_result(step, {low, high, is_signed, x.may_underflow || y.may_underflow});
   }
 
@@ -174,8 +170,6 @@ class Assembler {
     failed = failed || scale < 0 ||
              !(is_zero(decay) || (decay > 0 && magnitude(scalar::exponent_of(decay)) < decay_octaves<T>));
     const double low = lesser(times(octaves_of(scale), available, 1).low, slots_[total].octaves.low);
-    // The curve takes no more than the tokens anyway.
-    if (available == Code::seen && total == Code::tokens && scale == 1) available = Code::unique;
     Step<T>& step = add(is_zero(decay) ? Action::varying_effective : Action::effective,
                         {available, total, varying}, scale);
     step.exponents[0].value = failed ? 1 : static_cast<T>(decay);
@@ -186,8 +180,7 @@ class Assembler {
   void finish(Slot result) {
     confine(result, Layout<T>::wide ? -600 : -safe, Layout<T>::wide ? 330 : safe);
     const Step<T>* const last = code_.steps + code_.step_count;
-    if (code_.step_count == 0 || last[-1].out != result || last[-1].action == Action::check ||
-        last[-1].action > Action::power)
+    if (code_.step_count == 0 || last[-1].out != result || last[-1].action > Action::power)
       add_sum(Action::linear, {result}, 1, {}, constant(0));
     code_.slot_count = next_slot_;
     for (Slot slot = 0; slot < Code::seen; ++slot) {
@@ -241,7 +234,7 @@ class Assembler {
 
   Slot with_result(Step<T>& step, const Octaves& octaves) {
     step.out = new_slot(normal(octaves));
-    if (step.action < Action::check) slots_[step.out].checker = &step;
+    if (step.action <= Action::larger) slots_[step.out].checker = &step;
     return step.out;
   }
 
@@ -270,13 +263,6 @@ class Assembler {
   Slot log2_of(Slot x) {
     if (slots_[x].log == 0) slots_[x].log = with_result(add(Action::log2, {x}), {});
     return slots_[x].log;
-  }
-
-  /// Whether it is a power of a ratio, which takes one power and not two.
-  static bool is_ratio(const Term& term) {
-    const Exponent<double>& p = term.factors[0].power;
-    const Exponent<double>& q = term.factors[1].power;
-    return p.head == -q.head && p.tail == -q.tail && p.value <= 2 && p.value >= -2;
   }
 
   /// Whether its powers can come from a table each, with no fear for the range of their product.

@@ -8,18 +8,13 @@
 
 DATAWALL_BEGIN_DETAIL
 
-struct CountsConstants {
-  std::size_t count = 0;
-  constexpr void operator()(const char* /*name*/, double& /*value*/, double /*low*/, double /*high*/) {
-    ++count;
-  }
-};
+using TakesConstant = void (*)(const char* name, double& value, double low, double high);
 
 template <class T, class = void>
 inline constexpr bool is_law = false;
 template <class T>
 inline constexpr bool
-    is_law<T, std::void_t<decltype(std::declval<T&>().constants(CountsConstants{})),
+    is_law<T, std::void_t<decltype(std::declval<T&>().constants(TakesConstant{})),
                           decltype(std::declval<const T&>().loss(Value{}, Value{}, Value{}))>> = true;
 
 template <class T, class = void>
@@ -66,9 +61,9 @@ DATAWALL_INLINE constexpr std::conditional_t<is_law<T>, const T&, StandIn<>> as_
 
 template <class Law>
 constexpr std::size_t count_constants() {
-  CountsConstants counter;
-  Law{}.constants(counter);
-  return counter.count;
+  std::size_t count = 0;
+  Law{}.constants([&](const char* /*name*/, double& /*value*/, double /*low*/, double /*high*/) { ++count; });
+  return count;
 }
 template <class Law>
 inline constexpr std::size_t size_of = count_constants<Law>();

@@ -1,7 +1,6 @@
 // A law as the library holds it: checked, and with any faster ways that its own file offers.
 #pragma once
 
-#include "../math/fastest.hpp"
 #include "constants.hpp"
 
 DATAWALL_BEGIN_DETAIL

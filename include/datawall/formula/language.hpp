@@ -9,15 +9,7 @@ DATAWALL_BEGIN_DETAIL
 
 /// The formula's number among Ts, or Value if all are plain.
 template <class... Ts>
-struct NumberAmong {
-  using Number = Value;
-};
-template <class T, class... Ts>
-struct NumberAmong<T, Ts...> {
-  using Number = std::conditional_t<std::is_arithmetic_v<T>, typename NumberAmong<Ts...>::Number, T>;
-};
-template <class... Ts>
-using Number = typename NumberAmong<Ts...>::Number;
+using Number = std::conditional_t<(std::is_arithmetic_v<Ts> && ...), Value, std::common_type_t<Ts...>>;
 
 /// Plain numbers give a double back.
 template <class... Ts>

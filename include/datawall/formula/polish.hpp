@@ -15,52 +15,26 @@ std::array<Slot, most_factors + 2> reads_of(const Step<T>& step) {
 /// A step whose result is only scaled and added to something does that itself, in the linear step's place.
 template <class T>
 void fold_linear_steps(Program<T>& code) {
-  Slot zero = 0;
+  Slot zero = Program<T>::most_slots;
   for (int k = 0; k < code.constant_count; ++k)
     zero = code.constants[k].value == 0 ? code.constants[k].slot : zero;
   int reads[Program<T>::most_slots] = {};
-  int writer[Program<T>::most_slots] = {};  // the step's number, from 1
   for (int i = 0; i < code.step_count; ++i) {
     for (const Slot slot : reads_of(code.steps[i])) ++reads[slot];
   }
-  bool dropped[Program<T>::most_steps] = {};
-  for (int i = 0; i < code.step_count; ++i) {
-    Step<T>& step = code.steps[i];
-    const int source = writer[step.in[0]] - 1;
-    if (step.action == Action::linear && source >= 0 && reads[step.in[0]] == 1) {
-      Step<T> folded = code.steps[source];
-      if (folded.action <= Action::ln && folded.addend == zero && folded.scale == 1 && !folded.checks) {
-        folded.scale = step.scale, folded.addend = step.addend, folded.out = step.out;
-        folded.checks = step.checks, folded.window = step.window;
-        step = folded;
-        dropped[source] = true;
-      }
+  Step<T>*kept = code.steps, *const end = code.steps + code.step_count;
+  for (Step<T>* step = code.steps; step != end; ++step) {
+    const bool is_bare =
+        step->action <= Action::ln && step->addend == zero && step->scale == 1 && !step->checks;
+    Step<T>* reader = is_bare && reads[step->out] == 1 ? step : end;
+    while (reader != end && (reader->action != Action::linear || reader->in[0] != step->out)) ++reader;
+    if (reader != end) {
+      step->scale = reader->scale, step->addend = reader->addend, step->out = reader->out;
+      step->checks = reader->checks, step->window = reader->window;
     }
-    if (step.out >= Program<T>::first_free) writer[step.out] = i + 1;
+    *(reader != end ? reader : kept++) = *step;
   }
-  int count = 0;
-  for (int i = 0; i < code.step_count; ++i) {
-    if (!dropped[i]) code.steps[count++] = code.steps[i];
-  }
-  code.step_count = count;
-}
-
-/// Moves a long step that needs only the inputs to the front, where it can check them as it waits.
-template <class T>
-void lead_with_long_step(Program<T>& code) {
-  using Code = Program<T>;
-  bool ready[Code::most_slots] = {true, true, true};
-  for (int k = 0; k < code.constant_count; ++k) ready[code.constants[k].slot] = true;
-  code.first_checks_inputs = false;
-  for (int i = 0; i + 1 < code.step_count && !code.first_checks_inputs; ++i) {
-    const Step<T> step = code.steps[i];
-    code.first_checks_inputs = (step.action == Action::effective || step.action == Action::table_power) &&
-                               ready[step.in[0]] && ready[step.in[1]] && ready[step.addend] &&
-                               step.scale == 1;
-    if (!code.first_checks_inputs) continue;
-    for (int k = i; k > 0; --k) code.steps[k] = code.steps[k - 1];
-    code.steps[0] = step;
-  }
+  code.step_count = static_cast<int>(kept - code.steps);
 }
 
 /// A slot gives its home up after its last read. A logarithm has two, side by side. False if they run out.
@@ -88,8 +62,7 @@ bool share_homes(Program<T>& code) {
   for (int k = 0; k < code.constant_count; ++k) settle(code.constants[k].slot, 1, 1, Code::most_steps + 1);
   for (int i = 0; i < code.step_count; ++i) {
     const Step<T>& step = code.steps[i];
-    if (step.action != Action::check)
-      settle(step.out, step.action == Action::log2 ? 2 : 1, i + 1, last_read[step.out]);
+    settle(step.out, step.action == Action::log2 ? 2 : 1, i + 1, last_read[step.out]);
   }
   return fits;
 }

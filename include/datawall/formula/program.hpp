@@ -36,17 +36,18 @@ struct Window {
   }
 };
 
-/// Vectors take counts from 2^lowest_octave to 2^highest_octave. The scalar path takes the others.
+/// Vectors take counts from 2^lowest_octave to 2^highest_octave. The scalar path takes the others, among
+/// them the largest float, which means `unlimited`.
 inline constexpr double lowest_octave = -16;
 template <class T>
-inline constexpr double highest_octave = Layout<T>::wide ? 160 : 100;
+inline constexpr double highest_octave = Layout<T>::wide ? 127 : 100;
 /// The octaves of a decay. A count times a decay must have a normal reciprocal, because that is how
 /// -ffast-math divides floats.
 template <class T>
 inline constexpr double decay_octaves = Layout<T>::wide ? 80 : 25;
 
-/// What a step computes from its slots a, b, c, d. Those marked + add their `addend`. Those up to `check` are
-/// able to check their own result.
+/// What a step computes from its slots a, b, c, d. Those marked + add their `addend`. Those up to `larger`
+/// are able to check their own result.
 enum class Action : std::uint8_t {
   linear,             ///< + scale a
   product,            ///< + scale a b
@@ -55,7 +56,6 @@ enum class Action : std::uint8_t {
   ln,                 ///< + scale ln a
   smaller,            ///< of a and b, which with a `count` of 1 may be negative
   larger,             ///< of a and b
-  check,              ///< a itself, which it does not write
   table_power,        ///< + scale a^p, from the table numbered `count`, which is made for that scale and p
   power,              ///< + scale x^p, where a is log2 x
   powers,             ///< + scale x^p y^q ..., likewise, for `count` powers; or 0 where `nonzero` is
@@ -100,8 +100,9 @@ struct Program {
   Power tables[most_tables];
   int step_count, slot_count, constant_count, table_count, tabulated;
   Window<T> inputs[seen];
-  Slot homes[most_slots];  ///< slots that are never wanted at once share one
-  bool first_checks_inputs, reads_seen;
+  Slot homes[most_slots];     ///< slots that are never wanted at once share one
+  std::uint64_t fingerprint;  ///< of the formula and the instruction set, or 0
+  bool usable, reads_seen;
 };
 
 /// The steps of a fit, whose constants stay open. The first three are leaves. `if_below` is c where a < b and

@@ -139,11 +139,8 @@ class Recorded {
     return note().term;
   }
 
-  struct Scaled {
-    double scale;
-    Slot slot;
-  };
-  Scaled scaled_slot(Tape<T>& tape) const {
+  /// The value as a number times a slot.
+  std::pair<double, Slot> scaled_slot(Tape<T>& tape) const {
     if (tape_ != nullptr && term().is_scaled_slot()) return {term().coefficient, term().factors[0].slot};
     if (tape_ != nullptr && term().coefficient < 0) return {-1, times(*this, -1.0).slot(tape)};
     return {1, slot(tape)};
@@ -162,7 +159,7 @@ class Recorded {
     if (a.tape_ == nullptr) return b.tape_ == nullptr ? Recorded(a.number_ * b.number_) : times(b, a);
     Tape<T>& tape = *a.tape_;
     if (b.tape_ == nullptr && is_zero(b.number_)) return 0.0;
-    if (b.tape_ != nullptr && a.index_ == b.index_ && a.term().divisors() > 1) a.slot(tape);  // one division
+    if (b.tape_ != nullptr && a.index_ == b.index_ && a.term().count > 2) a.slot(tape);  // one division
     if (b.tape_ != nullptr && a.term().count + b.term().count > most_factors) a.slot(tape), b.slot(tape);
     Term result = a.term();
     const Term other = b.tape_ == nullptr ? Term{b.number_, 0, {}} : b.term();
@@ -220,7 +217,6 @@ bool record(Program<T>& program, const Law& law, bool has_tables) {
   tape.finish(loss.slot(tape));
   if (tape.failed) return false;
   fold_linear_steps(program);
-  lead_with_long_step(program);
   return share_homes(program);
 }
 

@@ -13,8 +13,6 @@ constexpr double infinity() { return fenced(from_bits(Layout<double>::infinity))
 constexpr bool is_whole(double x) {
   return is_within(magnitude(x), 0, 1e15) && static_cast<double>(static_cast<std::int64_t>(x)) == x;
 }
-/// The sign of (-1)^y, for a whole y.
-constexpr double sign_of_power(double y) { return is_whole(y / 2) ? 1 : -1; }
 
 /// 2^log over the whole range of doubles. The kernels stop at 2^600.
 DATAWALL_INLINE constexpr double full_exp2(const Log2<double>& log) {
@@ -32,7 +30,7 @@ DATAWALL_COLD constexpr double extreme_power(double x, double y, double head, do
   const double size = magnitude(x);
   if (!is_within(size, DBL_MIN, DBL_MAX)) return (size < 1) == (y > 0) ? 0 : infinity();
   const double result = full_exp2(scalar::times(scalar::log2_of(size), Exponent<double>{y, head, tail}));
-  return x < 0 ? result * sign_of_power(y) : result;
+  return x < 0 && !is_whole(y / 2) ? -result : result;
 }
 
 template <bool rough = false>

@@ -22,6 +22,11 @@ struct Support {
                ? seen * scale
                : scalar::exp2_of(scalar::plus(scalar::times(scalar::log2_of(seen), power), log_scale));
   }
+  DATAWALL_INLINE constexpr bool is_normal_at(double seen) const {
+    if (proportional) return scale > 1e-230 || (scale > 1e-300 && scale * seen > 1e-280);
+    const double log = log_scale.whole + log_scale.part;
+    return log - 167 * power.value > -930 || log + power.value * scalar::exponent_of(seen) > -930;
+  }
 };
 
 DATAWALL_INLINE constexpr Support support_of(const Chinchilla& law) {
@@ -124,18 +129,9 @@ struct Hooks<DecayLaw> : ByFormula<DecayLaw> {
                   given.param_decay);
   }
 
-  /// Whether U_N is far enough from underflow to be right.
-  DATAWALL_INLINE constexpr bool admits(double seen) const {
-    if (!model.decays) return true;
-    if (support.proportional)
-      return support.scale > 1e-230 || (support.scale > 1e-300 && support.scale * seen > 1e-280);
-    const double log_scale = support.log_scale.whole + support.log_scale.part;
-    return log_scale - 167 * support.power.value > -930 ||
-           log_scale + support.power.value * scalar::exponent_of(seen) > -930;
-  }
-
+  /// U_N must be far enough from underflow to be right.
   DATAWALL_INLINE constexpr void check_seen(double seen, std::size_t index) const {
-    require_at(index, admits(seen),
+    require_at(index, !model.decays || support.is_normal_at(seen),
                "alpha, beta, A and B leave {} unique tokens supporting under 1e-280 parameters", seen);
   }
 

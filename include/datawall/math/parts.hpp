@@ -28,4 +28,12 @@ struct Stretch {
   X fresh, scales;
 };
 
+#ifdef DATAWALL_REGISTER
+/// A scalar call puts the model's side of a law in the first and the data's in the second.
+using Pair = double __attribute__((vector_size(16)));
+using PairBits = std::uint64_t __attribute__((vector_size(16)));
+DATAWALL_INLINE PairBits bits_of(Pair x) { return reinterpret_cast<PairBits>(x); }
+DATAWALL_INLINE Pair from_bits(PairBits x) { return reinterpret_cast<Pair>(x); }
+#endif
+
 DATAWALL_END_DETAIL

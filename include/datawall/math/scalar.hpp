@@ -1,7 +1,7 @@
-// The primitives on one double, and the kernels built on them. All of it is constexpr.
+// The primitives on one double, which are constexpr, and on a pair of them; and the kernels built on those.
 #pragma once
 
-#include "pair.hpp"
+#include "parts.hpp"
 #include "tables.hpp"
 
 DATAWALL_BEGIN_DETAIL
@@ -58,6 +58,34 @@ DATAWALL_INLINE constexpr Row<double> look_up(const double (&rows)[size], std::u
   return {rows[index * 2 % size], rows[index * 2 % size + 1]};
 }
 
+#ifdef DATAWALL_REGISTER
+DATAWALL_INLINE Pair fenced(Pair x) {
+  __asm__("" : DATAWALL_REGISTER(x));
+  return x;
+}
+
+template <std::size_t size>
+DATAWALL_INLINE Row<Pair> look_up(const double (&rows)[size], PairBits index) {
+  // For index[1], g++ picks an instruction that waits on the last value of an unrelated register.
+  using Shorts = std::uint16_t __attribute__((vector_size(16)));
+  const double* const first = rows + index[0] * 2 % size;
+  const double* const second = rows + reinterpret_cast<Shorts>(index)[4] * std::size_t{2} % size;
+  const Pair low = fenced(Pair{first[0], first[1]}), high = fenced(Pair{second[0], second[1]});
+  return {Pair{low[0], high[0]}, Pair{low[1], high[1]}};
+}
+#endif
+
+#ifdef DATAWALL_PAIRS
+DATAWALL_INLINE Pair lesser(Pair a, Pair b) { return __builtin_ia32_minpd(a, b); }
+DATAWALL_INLINE Pair within(Pair x, double low, double high) {
+  return __builtin_ia32_maxpd(lesser(x, Pair{high, high}), Pair{low, low});
+}
+DATAWALL_INLINE Pair capped_ratio(Pair a, Pair b, double cap) { return lesser(a / b, Pair{cap, cap}); }
+DATAWALL_INLINE Pair exponent_of(Pair x) {
+  return fenced(from_bits(bits_of(x) >> 52 | 0x4330000000000000) - (0x1p52 + 1023));
+}
+#endif
+
 // The kernels are written once over a number type X. They are included again for each instruction set, with
 // DATAWALL_KERNEL standing for its attributes, because a compiler inlines nothing across instruction sets.
 #define DATAWALL_KERNEL DATAWALL_INLINE constexpr
@@ -66,6 +94,31 @@ DATAWALL_INLINE constexpr Row<double> look_up(const double (&rows)[size], std::u
 #include "curve.inc"
 // clang-format on
 #undef DATAWALL_KERNEL
+
+#if defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX)
+template <auto function, class... Arguments>
+__attribute__((noinline, flatten)) double plain(Arguments... arguments) {
+  return function(arguments...);
+}
+
+template <auto function, class... Arguments>
+__attribute__((noinline, flatten, target("fma"))) double fused(Arguments... arguments) {
+  return function(arguments...);
+}
+#endif
+
+/// Calls a copy of `function` with all that it calls inlined, and with fused multiply-add if there is any.
+template <auto function, class... Arguments>
+DATAWALL_INLINE constexpr double fastest(Arguments... arguments) {
+#if defined(DATAWALL_PAIRS) && defined(__CLING__)  // which cannot link the test of the processor
+  if (!DATAWALL_IS_CONSTANT()) return plain<function>(arguments...);
+#elif defined(DATAWALL_PAIRS) && defined(DATAWALL_AVX)
+  if (!DATAWALL_IS_CONSTANT())
+    return DATAWALL_LIKELY(__builtin_cpu_supports("fma")) ? fused<function>(arguments...)
+                                                          : plain<function>(arguments...);
+#endif
+  return function(arguments...);
+}
 
 }  // namespace scalar
 DATAWALL_END_DETAIL

@@ -52,8 +52,9 @@ struct Tables : Series<T, Bits> {
     }
   }
 
-  static constexpr void set(T* rows, int j, double a, double b) {
-    rows[j * apart] = static_cast<T>(a), rows[j * apart + second] = static_cast<T>(b);
+  static constexpr void set(T (&rows)[2 * n], int j, double a, double b) {
+    const int first = j * apart;
+    rows[first] = static_cast<T>(a), rows[first + second] = static_cast<T>(b);
   }
 };
 

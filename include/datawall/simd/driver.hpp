@@ -20,46 +20,33 @@ struct VectorForm {
                                                                                                : nullptr) {}
 };
 
-template <class T>
-struct Recording {
-  Program<T> program;
-  std::uint64_t fingerprint;
-  InstructionSet set;  ///< `scalar` while there is none
-  bool usable;
-};
-
-#ifndef __CLING__
 /// Each thread keeps its last recording, with the tables made for it.
 template <class T>
-thread_local Recording<T> kept_recording;
-#endif
+thread_local Program<T> kept_recording;
 
 template <class Law, class T>
 struct VectorForm<Hooks<Law>, T> {
   Workspace<T> space;
   Workspace<T>* formula = nullptr;
+#ifdef __CLING__  // which has no thread-local storage
+  Program<T> last{};
+#else
+  Program<T>& last = kept_recording<T>;
+#endif
 
   VectorForm(const Hooks<Law>& hooks, InstructionSet set) {
     const auto kernel = kernel_for<Sweep<Workspace<T>, T>>(set);
     if (kernel.run == nullptr) return;
     const auto input = [](std::uint64_t i) { return Fingerprint::of({}, {}, 100 + i); };
-    const std::uint64_t fingerprint = Fingerprint(hooks.law.loss(input(0), input(1), input(2))).hash;
-    Recording<T>& last = last_recording();
-    if (last.set != set || last.fingerprint != fingerprint) {
-      last.set = InstructionSet::scalar;
-      last.usable = record(last.program, hooks.law, kernel.has_tables);
-      last.fingerprint = fingerprint, last.set = set;
+    const Fingerprint loss = hooks.law.loss(input(0), input(1), input(2));
+    const std::uint64_t fingerprint = loss.hash << 3 | static_cast<unsigned>(set);  // which is not 0
+    if (last.fingerprint != fingerprint) {
+      last.fingerprint = 0;  // in case the formula throws
+      last.usable = record(last, hooks.law, kernel.has_tables), last.fingerprint = fingerprint;
     }
-    space.code = &last.program, space.filled = 0;
+    space.code = &last, space.filled = 0;
     if (last.usable) formula = &space;
   }
-
-#ifdef __CLING__  // which has no thread-local storage
-  Recording<T>& last_recording() { return own_.set = InstructionSet::scalar, own_; }
-  Recording<T> own_;
-#else
-  static Recording<T>& last_recording() { return kept_recording<T>; }
-#endif
 };
 
 template <class T, class Input>
@@ -69,19 +56,16 @@ inline constexpr bool is_ready = std::is_same_v<Input, double> || std::is_same_v
 template <class Out, class... Inputs>
 using Precision = std::conditional_t<(is_ready<Out, Inputs> && ...), Out, double>;
 
-/// How many elements vectors converted. Cling has no kernels for this.
-template <class Input, class T>
-std::size_t convert_on_vectors(Input /*input*/, std::size_t /*first*/, std::size_t /*count*/, T* /*to*/) {
-  return 0;
+/// to[i] = value(i), in a form that g++ vectorises at -O2.
+template <class T, class Value>
+DATAWALL_INLINE void write_each(T* to, std::size_t count, Value value) {
+  const std::size_t fours = count / 4 * 4;
+  for (std::size_t i = 0; i < fours; i += 4) {
+    const T four[] = {value(i), value(i + 1), value(i + 2), value(i + 3)};
+    __builtin_memcpy(to + i, four, sizeof four);
+  }
+  for (std::size_t i = fours; i < count; ++i) to[i] = value(i);
 }
-#ifndef __CLING__
-template <class From,
-          class = std::enable_if_t<sizeof(From) == 4 || (sizeof(From) == 8 && std::is_integral_v<From>)>>
-std::size_t convert_on_vectors(Span<const From> input, std::size_t first, std::size_t count, double* to) {
-  const auto kernel = kernel_for<Conversion<From>>();
-  return kernel.run == nullptr ? 0 : kernel.run({input.pointer + first, to, count});
-}
-#endif
 
 /// A law's Hooks or a CurveAt, on the instruction set in use. `source` must outlive it.
 template <class Source, class T>
@@ -97,28 +81,30 @@ class Vectorised {
   void run(Span<Out> out, Singly singly, N params, U unique, D tokens) {
     if (kernel_.run == nullptr) return singly(0, out.length);
     const bool huge = std::is_same_v<T, Out> && out.length >= least_bytes_to_stream / sizeof(T);
-    std::size_t lead = out.length < least_to_align ? 0 : to_line(out.pointer);
+    std::size_t lead = to_line(out.pointer);
     // A split load costs more than a split store, but a stream cannot be split.
-    if constexpr (std::is_same_v<D, Span<const T>>)
-      lead = huge || out.length < least_to_align ? lead : to_line(tokens.pointer);
-    if constexpr (!std::is_base_of_v<Curve, Source>) repeat(params, out.length, staged_[0]);
-    repeat(unique, out.length, staged_[1]), repeat(tokens, out.length, staged_[2]);
+    if constexpr (std::is_same_v<D, Span<const T>>) lead = huge ? lead : to_line(tokens.pointer);
+    if (out.length < least_to_align) lead = 0;
     for (std::size_t first = 0, count = 0; first < out.length; first += count) {
       const std::size_t left = (first < lead ? lead : out.length) - first;
       const bool padded = left < kernel_.block;
       count = padded ? left : left < longest_round<T> ? left & ~(kernel_.block - 1) : longest_round<T>;
-      Task task{form_.formula,
-                {column(params, first, count, staged_[0]), column(unique, first, count, staged_[1]),
-                 column(tokens, first, count, staged_[2])},
-                results_,
-                padded ? kernel_.block : count,
-                huge && !padded && to_line(out.pointer + first) == 0};
+      const std::size_t after = out.length - first - count;
+      Task task{
+          form_.formula,
+          {std::is_base_of_v<Curve, Source> ? nullptr : column(params, first, count, out.length, staged_[0]),
+           column(unique, first, count, out.length, staged_[1]),
+           column(tokens, first, count, out.length, staged_[2])},
+          results_,
+          padded ? kernel_.block : count,
+          after < longest_round<T> ? after : longest_round<T>,
+          huge && !padded && to_line(out.pointer + first) == 0};
       if constexpr (std::is_same_v<T, Out>) task.out = padded ? results_ : out.pointer + first;
       const std::size_t written = kernel_.run(task), done = written < count ? written : count;
       for (std::size_t i = 0; task.out == results_ && i < done; ++i)
         out[first + i] = narrowed<Out>(results_[i], first + i);
 #ifdef DATAWALL_X86
-      if (huge && (done < count || first + count == out.length)) __builtin_ia32_sfence();  // ends the streams
+      if (huge && (done < count || after == 0)) __builtin_ia32_sfence();  // ends the streams
 #endif
       if (done < count) singly(first + done, first + count);
     }
@@ -134,32 +120,24 @@ class Vectorised {
     return (64 - reinterpret_cast<std::uintptr_t>(at) % 64) % 64 / sizeof(Element);
   }
 
-  /// One number for all is staged once.
+  /// An input's elements from `first` on. They are staged if they need converting or padding. One number for
+  /// all is staged once, for the longest of the rounds that `length` elements take.
   template <class Input>
-  static void repeat([[maybe_unused]] Input input, std::size_t count, T* staged) {
-    if constexpr (std::is_same_v<Input, double>) {
-      const T number = conversion::saturated<T>(input);
-      for (std::size_t i = 0; i < count && i < longest_round<T>; i += block_bytes / sizeof(T)) {
-        for (std::size_t k = 0; k < block_bytes / sizeof(T); ++k) staged[i + k] = number;
-      }
-    }
-  }
-
-  /// An input's elements from `first` on. They are staged if they need converting or padding.
-  template <class Input>
-  DATAWALL_INLINE const T* column([[maybe_unused]] Input input, std::size_t first, std::size_t count,
+  DATAWALL_INLINE const T* column(Input input, std::size_t first, std::size_t count, std::size_t length,
                                   T* staged) const {
-    if constexpr (std::is_same_v<Input, Span<const T>>) {
-      if (count >= kernel_.block) return input.pointer + first;
-    }
-    if constexpr (!std::is_same_v<Input, double>) {
-      const auto at = [&](std::size_t i) DATAWALL_INLINED { return as_real<T>(input[first + i]); };
-      std::size_t i = convert_on_vectors(input, first, count, staged);
-      for (; i + 4 <= count; i += 4) {
-        const T four[] = {at(i), at(i + 1), at(i + 2), at(i + 3)};
-        __builtin_memcpy(staged + i, four, sizeof four);
+    if constexpr (std::is_same_v<Input, double>) {
+      const std::size_t most = first > 0                                   ? 0
+                               : length < longest_round<T> - kernel_.block ? length + kernel_.block
+                                                                           : longest_round<T>;
+      write_each(staged, most,
+                 [number = conversion::saturated<T>(input)](std::size_t) DATAWALL_INLINED { return number; });
+    } else {
+      if constexpr (std::is_same_v<Input, Span<const T>>) {
+        if (count >= kernel_.block) return input.pointer + first;
       }
-      for (; i < count || i < kernel_.block; ++i) staged[i] = at(i < count ? i : 0);
+      write_each(staged, count,
+                 [&](std::size_t i) DATAWALL_INLINED { return static_cast<T>(input[first + i]); });
+      for (std::size_t i = count; i < kernel_.block; ++i) staged[i] = staged[0];
     }
     return staged;
   }

@@ -37,10 +37,10 @@ void fill_grid(const Hooks<Law>& hooks, Span<const N> params, double unique, Spa
       };
       const Side side = rows[i % 32];
       if (separates && is_tame(side)) {
-        const RowSum<T> row{terms,         factors, static_cast<T>(side.term), static_cast<T>(side.factor),
-                            cells.pointer, width};
-        for (std::size_t j = kernel.run != nullptr ? kernel.run(row) : 0; j < width; ++j)
-          cells[j] = terms[j] + row.offset + factors[j] * row.weight;
+        const auto offset = static_cast<T>(side.term), weight = static_cast<T>(side.factor);
+        std::size_t j =
+            kernel.run != nullptr ? kernel.run({terms, factors, cells.pointer, offset, weight, width}) : 0;
+        for (; j < width; ++j) cells[j] = terms[j] + offset + factors[j] * weight;
       } else {
         width < 8 ? singly(0, width) : vectorised.run(cells, singly, size, unique, columns);
       }

@@ -8,6 +8,7 @@ template <class T>
 struct ProgramRound {
   using X = Lanes<T>;
   using Code = Program<T>;
+  static constexpr std::size_t stride = Workspace<T>::stride;
   const Sweep<Workspace<T>, T>& round;
   Code& code;
   T** at;  ///< each slot's values
@@ -38,33 +39,35 @@ struct ProgramRound {
     if (round.formula->filled < round.count) prepare(*round.formula);
     for (std::size_t k = 0; k < input_count; ++k) at[k] = const_cast<T*>(round.inputs[k]);
     const Step<T>*step = code.steps, *const last = step + code.step_count - 1;
-    std::size_t done = !code.first_checks_inputs           ? loop<Action::check, true>(*step, false)
-                       : step->action == Action::effective ? loop<Action::effective, true>(*step++, false)
-                                                           : loop<Action::table_power, true>(*step++, false);
-    for (; done != 0 && step <= last; ++step) done = take(*step, step == last);
+    std::size_t done = inputs_pass() ? round.count : 0;
+    constexpr std::make_index_sequence<static_cast<std::size_t>(Action::varying_effective) + 1> actions{};
+    for (; done != 0 && step <= last; ++step) done = take(*step, step == last, actions);
     const T* const results = at[last->out];
     for (std::size_t i = 0; round.streams && i < done; i += X::size)
       X::load(results + i).stream(round.out + i);
     return done;
   }
 
-  DATAWALL_KERNEL std::size_t take(const Step<T>& step, bool is_last) {
-    switch (step.action) {  // clang-format off
-      case Action::linear: return loop<Action::linear>(step, is_last);
-      case Action::product: return loop<Action::product>(step, is_last);
-      case Action::ratio: return loop<Action::ratio>(step, is_last);
-      case Action::exp: return loop<Action::exp>(step, is_last);
-      case Action::ln: return loop<Action::ln>(step, is_last);
-      case Action::smaller: return loop<Action::smaller>(step, is_last);
-      case Action::larger: return loop<Action::larger>(step, is_last);
-      case Action::table_power: return loop<Action::table_power>(step, is_last);
-      case Action::power: return loop<Action::power>(step, is_last);
-      case Action::powers: return loop<Action::powers>(step, false);
-      case Action::log2: return loop<Action::log2>(step, false);
-      case Action::effective: return loop<Action::effective>(step, false);
-      case Action::varying_effective: return loop<Action::varying_effective>(step, false);
-      default: return loop<Action::check>(step, false);
-    }  // clang-format on
+  /// It also works out the unique tokens that are seen.
+  DATAWALL_KERNEL bool inputs_pass() {
+    const T *const params = at[Code::params], *const unique = at[Code::unique],
+                   *const tokens = at[Code::tokens];
+    T* const seen = code.reads_seen ? at[Code::seen] : nullptr;
+    Tracker<T> sizes(code.inputs[0]), corpora(code.inputs[1]), totals(code.inputs[2]);
+    DATAWALL_ROLLED
+    for (std::size_t i = 0, count = round.count; i < count; i += X::size) {
+      const X corpus = loaded_once(unique + i), total = loaded_once(tokens + i);
+      sizes.add(X::load(params + i)), corpora.add(corpus), totals.add(total);
+      if (seen != nullptr) lesser(corpus, total).store(seen + i);
+    }
+    return !any_set(sizes.strays() | corpora.strays() | totals.strays());
+  }
+
+  template <std::size_t... k>
+  DATAWALL_KERNEL std::size_t take(const Step<T>& step, bool is_last, std::index_sequence<k...> /*actions*/) {
+    std::size_t done = 0;
+    static_cast<void>(((step.action == Action{k} && (done = loop<Action{k}>(step, is_last), true)) || ...));
+    return done;
   }
 
   /// A vector at a time, so that the copy stays in registers. No store can then seem to change it.
@@ -73,110 +76,82 @@ struct ProgramRound {
     (store_vector(reinterpret_cast<T*>(&to) + k * X::width, load_vector(from + k * X::width)), ...);
   }
 
-  static DATAWALL_KERNEL Log2<X> log_at(const T* whole) {
-    return {X::load(whole), X::load(whole + Workspace<T>::stride)};
-  }
+  static DATAWALL_KERNEL Log2<X> log_at(const T* whole) { return {X::load(whole), X::load(whole + stride)}; }
 
   /// Returns how many elements passed their checks. Only the last step returns part of a round, and it writes
-  /// no more than that. The `first` loop checks the inputs too, and works out the unique tokens that are
-  /// seen.
-  template <Action action, bool first = false>
+  /// no more than that.
+  template <Action action>
   DATAWALL_KERNEL std::size_t loop(const Step<T>& step, bool is_last) {
-    // Only the first loop of a round reads memory, so the long ones ask for what the next round will read.
-    constexpr bool fetches = first || action == Action::exp || action == Action::ln || action > Action::check;
+    // Only the check of the inputs reads memory, so the long loops ask for what the next round will read.
+    constexpr bool fetches = action == Action::exp || action == Action::ln || action > Action::larger;
     const T* const ahead = fetches && fetched <= input_count ? round.ahead(fetched++) : at[Code::seen];
-    const T *const a = at[step.in[0]], *const b = at[step.in[1]], *const c = at[step.in[2]],
-                   *const d = at[step.in[3]];
-    const T *const addend = at[step.addend], *const inputs[] = {at[0], at[1], at[2]};
-    T *const out = is_last && !round.streams ? round.out : at[step.out], *const seen = code.reads_seen
-                                                                                           ? at[Code::seen]
-                                                                                           : nullptr;
+    const T *const a = at[step.in[0]], *const b = at[step.in[1]], *const addend = at[step.addend];
+    const T *const c = at[step.in[2]], *const d = at[step.in[3]];
+    T* const out = is_last && !round.streams ? round.out : at[step.out];
     const T scale = step.scale;
     const Exponent<T> p = step.exponents[0];
     const std::size_t count = round.count, variant = step.count;
     const bool checks = step.checks;
     Tracker<T> results(step.window), arguments(step.argument);
-    Tracker<T> params(code.inputs[0]), corpora(code.inputs[1]), totals(code.inputs[2]);
     [[maybe_unused]] Stretch<X> next;
     [[maybe_unused]] PowerTable<T> table;
     if constexpr (action == Action::table_power && has_tables<T>)
       copy(code.tables[variant].entries, table, std::make_index_sequence<sizeof table / vector_bytes>{});
-    if constexpr (action == Action::effective)
-      next = stretch(p.value, first ? X::load(a) : X::load(a) * scale, X::load(b));
+    if constexpr (action == Action::effective) next = stretch(p.value, X::load(a) * scale, X::load(b));
     DATAWALL_ROLLED
     for (std::size_t i = 0; i < count; i += X::size) {
-      if constexpr (first) {
-        const X corpus = loaded_once(inputs[1] + i), total = loaded_once(inputs[2] + i);
-        params.add(X::load(inputs[0] + i)), corpora.add(corpus), totals.add(total);
-        if (seen != nullptr) lesser(corpus, total).store(seen + i);
-      }
       if constexpr (fetches) fetch(ahead + i);
-      if constexpr (action == Action::check) {
-        if constexpr (!first) results.add(X::load(a + i));
-      } else if constexpr (action < Action::check) {
-        X x = short_step<action>(a + i, b + i, c + i, d + i, p.value, variant, arguments);
-        if constexpr (action <= Action::ln) x = mul_add(x, scale, X::load(addend + i));
-        if (checks) results.add(x);
-        if (is_last && any_set(results.strays() | arguments.strays())) return i;
-        x.store(out + i);
-      } else if constexpr (action == Action::table_power) {
-        if constexpr (has_tables<T>)
-          plus_power(X::load(addend + i), table, loaded_once(a + i)).store(out + i);
+      X x = action == Action::table_power ? loaded_once(a + i) : X::load(a + i);
+      if constexpr (action == Action::product) {
+        x = fenced(x * X::load(b + i));
+      } else if constexpr (action == Action::ratio) {
+        const X divisor = fenced(X::load(c + i) * X::load(d + i));
+        arguments.add(divisor), x = fenced(fenced(x * X::load(b + i)) / divisor);
+      } else if constexpr (action == Action::exp) {
+        if (variant == 1) x = x * X::load(b + i);
+        x = fenced(x * p.value);
+        arguments.add(x), x = exp2_within(stepped(greater(x, T(3 - Layout<T>::bias))));
+      } else if constexpr (action == Action::ln) {
+        arguments.add(x), x = ln_of(x);
+      } else if constexpr (action == Action::smaller) {  // `lesser` is for numbers of 0 or more
+        x = variant == 0 ? lesser(x, X::load(b + i)) : if_less(x, X::load(b + i), x, X::load(b + i));
+      } else if constexpr (action == Action::larger) {
+        x = greater(x, X::load(b + i));
+      } else if constexpr (action == Action::table_power && has_tables<T>) {
+        x = plus_power(X::load(addend + i), table, x);
       } else if constexpr (action == Action::power) {
-        mul_add(exp2_within(stepped(log_at(a + i), log_at(a + i), p)), scale, X::load(addend + i))
-            .store(out + i);
+        x = exp2_within(stepped(log_at(a + i), log_at(a + i), p));
       } else if constexpr (action == Action::powers) {
         Log2<X> log = plus(times(log_at(a + i), p), step.log_scale);
         if (variant > 1) log = plus(times(log_at(b + i), step.exponents[1]), log);
         if (variant > 2) log = plus(times(log_at(c + i), step.exponents[2]), log);
         if (variant > 3) log = plus(times(log_at(d + i), step.exponents[3]), log);
-        X x = exp2_of(log);
+        x = exp2_of(log);
         if (step.nonzero == Code::tokens) {
           arguments.add(x);
         } else {
           const X nonzero = X::load(at[step.nonzero] + i);
           arguments.add(if_less(T(0), nonzero, x, T(1))), x = if_less(T(0), nonzero, x, T(0));
         }
-        (x + X::load(addend + i)).store(out + i);
+        x = x + X::load(addend + i);
       } else if constexpr (action == Action::log2) {
-        const Log2<X> log = log2_of(X::load(a + i));
-        log.whole.store(out + i), log.part.store(out + Workspace<T>::stride + i);
+        const Log2<X> log = log2_of(x);
+        log.part.store(out + stride + i), x = log.whole;
       } else if constexpr (action == Action::effective) {
         const Stretch<X> here = next;  // the next block's division runs beside this one's series
         const std::size_t j = i + X::size;
-        if (j < count)
-          next = stretch(p.value, first ? X::load(a + j) : X::load(a + j) * scale, X::load(b + j));
-        effective(p.value, here).store(out + i);
-      } else {
-        effective(X::load(c + i), X::load(a + i) * scale, X::load(b + i)).store(out + i);
+        if (j < count) next = stretch(p.value, X::load(a + j) * scale, X::load(b + j));
+        x = effective(p.value, here);
+      } else if constexpr (action == Action::varying_effective) {
+        x = effective(X::load(c + i), x * scale, X::load(b + i));
       }
+      if constexpr (action <= Action::ln || action == Action::power)
+        x = mul_add(x, scale, X::load(addend + i));
+      if (action <= Action::larger && checks) results.add(x);
+      if (action <= Action::larger && is_last && any_set(results.strays() | arguments.strays())) return i;
+      x.store(out + i);
     }
-    return any_set(results.strays() | arguments.strays() | params.strays() | corpora.strays() |
-                   totals.strays())
-               ? 0
-               : count;
-  }
-
-  /// The value of a step that can check its own result, before any scale and addend.
-  template <Action action>
-  static DATAWALL_KERNEL X short_step(const T* a, const T* b, const T* c, const T* d, T rate,
-                                      std::size_t variant, Tracker<T>& arguments) {
-    X x = X::load(a);
-    if (action == Action::product || action == Action::ratio || (action == Action::exp && variant == 1))
-      x = fenced(x * X::load(b));
-    if constexpr (action == Action::ratio) {
-      const X divisor = fenced(X::load(c) * X::load(d));
-      return arguments.add(divisor), fenced(x / divisor);
-    } else if constexpr (action == Action::exp) {
-      x = fenced(x * rate);
-      return arguments.add(x), exp2_within(stepped(greater(x, T(3 - Layout<T>::bias))));
-    }
-    if constexpr (action == Action::ln) return arguments.add(x), ln_of(x);
-    if constexpr (action == Action::larger) return greater(x, X::load(b));
-    // `lesser` is for numbers of 0 or more.
-    if constexpr (action == Action::smaller)
-      return variant == 0 ? lesser(x, X::load(b)) : if_less(x, X::load(b), x, X::load(b));
-    return x;
+    return any_set(results.strays() | arguments.strays()) ? 0 : count;
   }
 };
 

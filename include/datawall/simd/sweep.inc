@@ -60,18 +60,13 @@ DATAWALL_KERNEL std::size_t perform(const Sweep<const CurveAt<Formula>, T>& give
   return round.count;
 }
 
-template <class T>
+template <class T, class X = Lanes<T>>
 DATAWALL_KERNEL std::size_t perform(const RowSum<T>& given) {
-  using X = Lanes<T>;
-  const RowSum<T> row = given;
-  const std::size_t end = row.count - row.count % X::size;
-  if (row.weight == 0) {
-    for (std::size_t j = 0; j < end; j += X::size) (X::load(row.terms + j) + row.offset).store(row.out + j);
-  } else {
-    for (std::size_t j = 0; j < end; j += X::size) {
-      mul_add(X::load(row.factors + j), row.weight, X::load(row.terms + j) + row.offset).store(row.out + j);
-    }
-  }
+  const auto [terms, factors, out, offset, weight, count] = given;
+  const std::size_t end = count - count % X::size;
+  for (std::size_t j = 0; weight == 0 && j < end; j += X::size) (X::load(terms + j) + offset).store(out + j);
+  for (std::size_t j = 0; weight != 0 && j < end; j += X::size)
+    mul_add(X::load(factors + j), weight, X::load(terms + j) + offset).store(out + j);
   return end;
 }
 

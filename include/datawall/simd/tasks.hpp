@@ -39,13 +39,14 @@ struct Sweep {
   const T* inputs[input_count];
   T* out;
   std::size_t count;
-  bool streams;  ///< whether to write past the cache, which needs `out` on a cache line
+  std::size_t lead;  ///< how far on to fetch. Asking for a page past an array takes long.
+  bool streams;      ///< whether to write past the cache, which needs `out` on a cache line
 
-  /// An input in the next round, or after the last of them the results, unless they stream.
+  /// An input further on, or after the last of them the results, unless they stream.
   DATAWALL_INLINE const T* ahead(std::size_t input) const {
     if (input == input_count) return streams ? inputs[0] : out;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the array
-    return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(inputs[input]) + longest_round<char>);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): an input that is staged has only one round
+    return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(inputs[input]) + lead * sizeof(T));
   }
 };
 
@@ -60,23 +61,12 @@ struct Workspace {
   std::size_t filled;  ///< the elements of each constant that are in place
 };
 
-/// out[j] = terms[j] + offset + factors[j] * weight. With a weight of 0, that is one addition a cell. Its
-/// kernel returns how many cells it did: all but those short of a block.
+/// out[j] = terms[j] + offset + factors[j] * weight. Its kernel does whole blocks, and returns their cells.
 template <class T>
 struct RowSum {
   using Element = T;
   const T *terms, *factors;
-  T offset, weight;
-  T* out;
-  std::size_t count;
-};
-
-/// Its kernel returns how many elements it did: all but those short of a vector.
-template <class From>
-struct Conversion {
-  using Element = double;
-  const From* from;
-  double* to;
+  T *out, offset, weight;
   std::size_t count;
 };
 

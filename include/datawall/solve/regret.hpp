@@ -3,7 +3,6 @@
 
 #include "../formula/cells.hpp"
 #include "../formula/taylor.hpp"
-#include "../math/fastest.hpp"
 #include "minimum.hpp"
 
 DATAWALL_BEGIN_DETAIL

@@ -13,21 +13,11 @@
 #include <immintrin.h>
 
 #define DATAWALL_TARGET __attribute__((target("avx2,fma")))
-#define DATAWALL_KERNEL DATAWALL_TARGET DATAWALL_INLINE
 DATAWALL_BEGIN_DETAIL
 namespace avx2 {
 
 inline constexpr std::size_t vector_bytes = 32;
-// Clang reloads a series' constants for every block, so it gains from more vectors in each.
-#ifdef __clang__
-inline constexpr std::size_t doubles_per_block = 16, floats_per_block = 32;
-#else
 inline constexpr std::size_t doubles_per_block = 16, floats_per_block = 16;
-#endif
-template <class T>
-inline constexpr int table_bits = 0;
-template <class T>
-inline constexpr bool has_tables = !Layout<T>::wide;
 
 #include "vector.inc"
 

@@ -6,16 +6,11 @@
 // Cling compiles every kernel when the header is included, so on x86 it gets one set of them: AVX2.
 #if defined(DATAWALL_AVX) && !defined(__CLING__)
 #define DATAWALL_TARGET __attribute__((target("avx2,fma,avx512f,avx512bw")))
-#define DATAWALL_KERNEL DATAWALL_TARGET DATAWALL_INLINE
 DATAWALL_BEGIN_DETAIL
 namespace avx512 {
 
 inline constexpr std::size_t vector_bytes = 64;
 inline constexpr std::size_t doubles_per_block = 16, floats_per_block = 32;
-template <class T>
-inline constexpr int table_bits = 4;
-template <class T>
-inline constexpr bool has_tables = true;
 
 #include "vector.inc"
 

@@ -11,16 +11,11 @@
 #endif
 
 #define DATAWALL_TARGET
-#define DATAWALL_KERNEL DATAWALL_INLINE
 DATAWALL_BEGIN_DETAIL
 namespace baseline {
 
 inline constexpr std::size_t vector_bytes = 16;
 inline constexpr std::size_t doubles_per_block = 4, floats_per_block = 16;
-template <class T>
-inline constexpr int table_bits = sizeof(T) == 8 ? 7 : 0;
-template <class T>
-inline constexpr bool has_tables = false;
 
 #include "vector.inc"
 

@@ -7,7 +7,6 @@
 #include "ratio_table.inc"
 #include "series_table.inc"
 #include "../sweep.inc"
-#include "../convert.inc"
 #include "../program.inc"
 #include "../graph.inc"
 // clang-format on

@@ -61,6 +61,7 @@ struct Lanes<T, std::index_sequence<k...>> {
 #else
   DATAWALL_EACH(capped_ratio, (In a, In b, In cap), vector_lesser(a.v[k] / b.v[k], cap.v[k]))
 #endif
+  DATAWALL_EACH(scaled, (In a, In power), vector_scaled(InSet{}, a.v[k], power.v[k]))
   DATAWALL_EACH(fenced, (In a), vector_fenced(a.v[k]))
   DATAWALL_EACH(in_step, (In a), vector_in_step(a.v[k]))
   DATAWALL_EACH(exponent_of, (In a), vector_exponent(a.v[k]))
@@ -100,12 +101,6 @@ template <class U, std::size_t... k>
 DATAWALL_KERNEL auto from_bits(const Lanes<U, std::index_sequence<k...>>& bits) {
   using T = std::conditional_t<sizeof(U) == 8, double, float>;
   return Lanes<T>(Each{}, reinterpret_cast<Vector<T>>(bits.v[k])...);
-}
-
-template <class T, std::size_t... k>
-DATAWALL_KERNEL Lanes<T> scaled(const Lanes<T, std::index_sequence<k...>>& x,
-                                const Lanes<T, std::index_sequence<k...>>& power) {
-  return Lanes<T>(Each{}, vector_scaled(InSet{}, x.v[k], power.v[k])...);
 }
 
 template <std::size_t size, class T, class U, std::size_t... k>

@@ -8,12 +8,7 @@ struct RatioTable {
 
 /// Eight entries, each `step` times the one before. Those past the largest float are never read.
 DATAWALL_KERNEL void fill_octaves(float (&entries)[8], double first, double step) {
-  const double square = step * step;
-  const double values[] = {first, first * step, first * square, first * step * square};
-  for (int j = 0; j < 4; ++j) {
-    entries[j] = static_cast<float>(scalar::within(values[j], 0, FLT_MAX));
-    entries[j + 4] = static_cast<float>(scalar::within(values[j] * square * square, 0, FLT_MAX));
-  }
+  for (float& entry : entries) entry = static_cast<float>(scalar::within(first, 0, FLT_MAX)), first *= step;
 }
 
 /// The ratio is the [3/3] Pade approximant of (1 + r)^p, within 1.2e-7.

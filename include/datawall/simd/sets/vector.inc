@@ -1,5 +1,16 @@
 // One vector of vector_bytes, and the primitives that need no special instruction.
 
+#define DATAWALL_KERNEL DATAWALL_TARGET DATAWALL_INLINE
+
+/// exp and log use small tables that fit AVX-512's registers, or large ones for two lanes, or else none.
+template <class T>
+inline constexpr int table_bits = vector_bytes == 64              ? 4
+                                  : vector_bytes / sizeof(T) == 2 ? 7
+                                                                  : 0;
+/// Whether a power gets tables of its own, which needs registers of 8 entries.
+template <class T>
+inline constexpr bool has_tables = vector_bytes / sizeof(T) >= 8;
+
 template <class T, std::size_t bytes = vector_bytes>
 struct VectorOf {
   // g++ drops these attributes from an alias of a dependent type.
