@@ -69,6 +69,28 @@ Regret by_share_law(const std::string& name, const std::vector<Rows>& curves, co
                    });
 }
 
+/// The mean regret of best_mix itself, by straight lines between the shares that were run. A share beyond
+/// them counts as the nearest, so it is a lower bound.
+double by_best_mix(const std::string& name, const std::vector<Rows>& curves, const Laws& laws) {
+  double mean = 0;
+  for (const Rows& curve : curves) {
+    const std::array sources{dw::Source{curve[0].unique_tokens}.with_importance(1),
+                             dw::Source{1e15, support::MixFit{}.worth}};
+    const double share = std::clamp(dw::best_mix(laws, curve[0].params, sources, curve[0].tokens).weights[0],
+                                    curve.front().share, curve.back().share);
+    const auto above =
+        std::find_if(curve.begin() + 1, curve.end(), [&](auto run) { return run.share >= share; });
+    const auto below = above - 1;
+    const double got =
+        below->loss + (above->loss - below->loss) * (share - below->share) / (above->share - below->share);
+    double lost = 0;
+    for (const auto& run : curve) lost = std::max(lost, got - run.loss);
+    mean += lost / static_cast<double>(curves.size());
+  }
+  WARN(name << ", best_mix over all shares: mean regret " << mean);
+  return mean;
+}
+
 }  // namespace
 
 TEST_CASE("bounded_small is the fit of the Wikipedia mixes") {
@@ -105,6 +127,16 @@ TEST_CASE("the third recipe cuts the regret of a share, and costs nothing on C4 
               << before.worst_regret << " to " << after.worst_regret);
     CHECK(after.mean_regret <= before.mean_regret + 5e-4);
     CHECK(after.worst_regret <= before.worst_regret + 5e-4);
+  }
+}
+
+TEST_CASE("left to choose any share, the hedge repeats a small source more than bounded_small does",
+          "[backtest]") {
+  for (const std::string file : {"mix_wikipedia.csv", "mix_code.csv"}) {
+    const auto curves = curves_of(testing::public_runs(file).share_observations());
+    const double three = by_best_mix(file + ", three recipes", curves, {recipes.begin(), recipes.end()});
+    CHECK(three < by_best_mix(file + ", two recipes", curves, {bounded_c4, bounded_dolma}));
+    CHECK(by_best_mix(file + ", bounded_small", curves, {bounded_small}) < three);
   }
 }
 

@@ -115,6 +115,14 @@ TEST_CASE("the loss does not jump when a first importance is stated") {
   CHECK_NEAR(loss(dw::Source{2e4}.with_importance(1e-6)), loss(dw::Source{2e4}), 1e-6);
 }
 
+TEST_CASE("a speck does not take the importance that is left") {
+  constexpr dw::Source web = dw::Source{1e12}.with_importance(0.5);
+  constexpr dw::Source language = dw::Source{2e10}.with_importance(0.1);
+  constexpr auto two = dw::blend(std::array{web, language}, {5, 1}, 2e11);
+  constexpr auto three = dw::blend(std::array{web, language, dw::Source{1000}}, {5, 1, 0}, 2e11);
+  CHECK_TWICE(near(dw::loss(recipes, 7e9, three), dw::loss(recipes, 7e9, two), 1e-6));
+}
+
 TEST_CASE("each source's overfitting is that of its own run, and several laws give the highest") {
   constexpr auto mix = dw::blend(std::array{dw::Source{15e12, 0.5}, dw::Source{500e6}}, {1948, 52}, 2e12);
   constexpr auto linear = dw::presets::lovelace_c4;

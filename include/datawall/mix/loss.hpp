@@ -37,19 +37,20 @@ constexpr OneEach<Part, Sources> parts_of(const Sources& sources, double unit) {
     all += source.worth * source.unique_tokens;
     has_importance(source) ? stated += source.importance : rest += source.worth * source.unique_tokens;
   }
-  require(all > 0 && rest + stated > 0, "a mix needs a source whose worth and importance are above 0");
-  const double dilution = unit * stated_dilution, steadying = unit * unstated_dilution,
-               left = greater(1 - stated, 0);
+  // Under a million tokens cannot carry the importance that is left, and the stated ones grow to fill it.
+  const double room = lesser(rest / 1e6, 1), sum = stated + greater(1 - stated, 0) * room * room;
+  require(all > 0 && sum > 0, "a mix needs a source whose worth and importance are above 0");
+  const double dilution = unit * stated_dilution, steadying = unit * unstated_dilution;
+  const double named = stated / sum, left = 1 - named;
   auto parts = one_each<Part>(sources);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Source& source = sources[i];
-    const double size = source.worth * source.unique_tokens;
+    const double size = source.worth * source.unique_tokens, own = greater(source.importance, 0) / sum;
     if (has_importance(source)) {
-      const double wanted = source.importance / (rest > 0 ? 1 : stated);
-      parts[i] = {source, wanted, dilution, 0, 0.001, source.unique_tokens, wanted};
-    } else {  // `stated` stands for the 1 - q of the harm, since q would change if the source were cut up
+      parts[i] = {source, own, dilution, 0, 0.001, source.unique_tokens, own};
+    } else {  // `named` stands for the 1 - q of the harm, since q would change if the source were cut up
       const double wanted = size > 0 ? left * size / rest : 0, spillover = size > 0 ? 0.01 * size / all : 1;
-      parts[i] = {source, wanted, stated * dilution, left * steadying, spillover, rest, wanted * stated};
+      parts[i] = {source, wanted, named * dilution, left * steadying, spillover, rest, wanted * named};
     }
   }
   return parts;

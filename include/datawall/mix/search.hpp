@@ -49,7 +49,7 @@ class MixSearch {
   /// The best under law k alone, from which its regret is then measured. Call it for each law, in order.
   constexpr Found lowest_under(std::size_t k, const Found& start, const Limits& limits, double flops) {
     heed(k, k + 1);
-    const Found found = lowest(start, limits, flops);
+    Found found = lowest(start, limits, flops);
     if (k == 0) first_loss_ = found.value;
     heed(0, laws_.size()), offsets_[k] = checked_loss(found.value) - first_loss_;
     return found;
