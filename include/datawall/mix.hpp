@@ -175,11 +175,10 @@ DATAWALL_NODISCARD constexpr detail::MixOf<Sources> best_mix(const Laws& laws, N
   const auto parts = parts_of(sources, unit_of(laws));
   MixSearch search(each, unit_of(laws), parts, before);
   const Limits limits = only({run.params, before.total + run.tokens});
-  auto found = search.guess(run);
-  if (run.tokens > 0) {
-    for (std::size_t k = 0; k < each.size(); ++k) search.lowest_under(k, found, limits, any_budget);
-    found = search.scaled(search.lowest(found, limits, any_budget).phase.tokens, run);
-  }
+  const auto start = search.guess(run);
+  if (run.tokens <= 0) return mix_of(sources, start.phase, before, least_decay(each));
+  for (std::size_t k = 0; k < each.size(); ++k) search.lowest_under(k, start, limits, any_budget);
+  const auto found = search.scaled(search.lowest(start, limits, any_budget).phase.tokens, run);
   return mix_of(sources, found.phase, before, least_decay(each));
 }
 

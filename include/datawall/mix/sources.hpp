@@ -127,8 +127,8 @@ template <class Sources, class Values>
 constexpr Mix<Values> mix_of(const Sources& sources, const Exposure<Values>& phase,
                              const Exposure<Values>& before, double decay = default_decay) {
   const Values& any = phase.tokens;  // of the right length
-  Mix<Values> mix{any, any, any, any, any, before.total + phase.total, 0,
-                  0,   0,   {},  any, any, one_each<Source>(sources)};
+  const double total = before.total + phase.total;
+  Mix<Values> mix{any, any, any, any, any, total, 0, 0, 0, {}, any, any, one_each<Source>(sources)};
   for (std::size_t i = 0, count = any.size(); i < count; ++i) {
     const Source source = mix.sources[i] = sources[i];
     const auto share = [&](double part, double whole) {
@@ -137,7 +137,7 @@ constexpr Mix<Values> mix_of(const Sources& sources, const Exposure<Values>& pha
     const double unique = source.unique_tokens, tokens = mix.tokens[i] += before.tokens[i];
     const double cap = is_unlimited(source.max_epochs) ? unlimited : source.max_epochs;
     const double epochs = mix.epochs[i] = snapped(tokens / unique, cap), own = decay_of(source, decay);
-    mix.weights[i] = share(tokens, mix.total_tokens), mix.epochs_over_cap[i] = greater(epochs - cap, 0);
+    mix.weights[i] = share(tokens, total), mix.epochs_over_cap[i] = greater(epochs - cap, 0);
     mix.phase_weights[i] = before.total > 0 ? share(phase.tokens[i], phase.total) : mix.weights[i];
     mix.effective[i] = tokens > unique ? effective_tokens(unique, tokens, own) : tokens;
     mix.marginal_value[i] = tokens > unique ? marginal_value(unique, tokens, own) : 1;
