@@ -30,11 +30,11 @@ struct Region {
   int pieces = 0;
 
   /// With `spends_all`, runs with fewer tokens than the first that spends the budget are left out.
-  constexpr Region(const Limits& given, double flops, bool spends_all)
+  constexpr Region(const Limits& given, double flops, bool spends_all, double floor = 2)
       : limits(given), product(flops / 6), unique(Estimate::with_log(given.unique)) {
     // A formula may be nonsense below one parameter or token, as 1 / log N is.
-    limits.least_params = greater(given.least_params, 2),
-    limits.fewest_tokens = greater(given.fewest_tokens, 2);
+    limits.least_params = greater(given.least_params, floor),
+    limits.fewest_tokens = greater(given.fewest_tokens, floor);
     if (limits.least_params > given.most_params || limits.least_tokens() >= limits.tokens_within(product))
       limits = given;
     log_product = Estimate::log_of(product), bottom = Estimate::log_of(limits.least_params);

@@ -38,7 +38,7 @@ template <class Lane, std::size_t... i, class Law>
   using X = Cells<Lane, i...>;
   const X largest = X::exp(X::load(band.log_largest)), nearly = X::exp(X::load(band.log_tokens));
   // The row at one epoch must repeat nothing, whatever the rounding.
-  const X seen = X::smaller(nearly, band.unique), tokens = X::larger(seen, nearly * (1 - 1e-12));
+  const X seen = X::smaller(nearly, band.unique), tokens = X::larger(seen, nearly * (1 - 1e-5));
   int column = band.columns;
   do {
     --column, X(law.loss(X::smaller(largest, band.sizes[column]), seen, tokens)).store(losses[column]);

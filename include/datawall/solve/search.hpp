@@ -31,11 +31,12 @@ template <class Law>
 class Search {
  public:
   /// With `on_edge`, it tries only the largest size that each count of tokens allows.
-  constexpr Search(const Regret<Law>& regret, const Limits& limits, double flops, bool on_edge = false)
+  constexpr Search(const Regret<Law>& regret, const Limits& limits, double flops, bool on_edge = false,
+                   double floor = 2)
       : regret_(regret),
         proof_(regret),
         on_edge_(on_edge || proof_.wants_size),
-        region_(limits, flops, proof_.wants_size && proof_.wants_tokens) {}
+        region_(limits, flops, proof_.wants_size && proof_.wants_tokens, floor) {}
 
   /// The floor of the valley that `start` is in, or is nearest to if it is outside the limits.
   constexpr Valley from(const Choice& start) const {
