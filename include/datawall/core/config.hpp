@@ -1,7 +1,7 @@
 // What differs between compilers and builds.
 #pragma once
 
-#define DATAWALL_VERSION "0.2.0"
+#define DATAWALL_VERSION "0.3.0"
 
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 9
 #error "datawall needs g++ 9 or later"
