@@ -93,9 +93,7 @@ void frontier(const Law& law, const Budget& budget, const C& flops, Out&& out) {
   for (std::size_t i = 0; i < from.length; ++i) detail::check_affordable(limits, detail::widened(from[i]), i);
   for (std::size_t first = 0; first < to.length; first += detail::chunk) {
     const std::size_t count = to.length - first < detail::chunk ? to.length - first : detail::chunk;
-    double converted[detail::chunk];
-    for (std::size_t i = 0; i < count; ++i) converted[i] = detail::widened(from[first + i]);
-    detail::plan_chunk(hooks, limits, converted, Span{to.pointer + first, count}, first);
+    detail::plan_chunk(hooks, limits, from, Span{to.pointer + first, count}, first);
   }
 }
 

@@ -68,9 +68,10 @@ DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& bu
   }
 
   const Choice run{chosen.member.for_laws, chosen.steps * step};
-  Plan planned = plan_costing(chosen.flops, limits, budget.flops, run,
-                              loss(job.laws, chosen.member.model, limits.unique, run.tokens));
-  if (planned.unspent_flops < chosen.member.flops * step) planned.unspent_flops = 0;
+  Plan planned = plan_of(limits, 0, run, loss(job.laws, chosen.member.model, limits.unique, run.tokens));
+  planned.flops = chosen.flops;
+  if (budget.flops - chosen.flops >= greater(chosen.member.flops * step, 1e-12 * budget.flops))
+    planned.unspent_flops = budget.flops - chosen.flops;
   return {planned, chosen.member.model, static_cast<std::int64_t>(chosen.steps)};
 }
 

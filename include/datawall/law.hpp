@@ -6,17 +6,7 @@
 #include "cling/last_law.hpp"
 #include "core/evidence.hpp"
 #include "repetition.hpp"
-#include "solve/floor.hpp"  // for loss_floor
-
-DATAWALL_BEGIN_DETAIL
-
-constexpr double tokens_per_step(double batch_size, double sequence_length) {
-  require(is_count(batch_size), "batch_size must be finite and above 0, not {}", batch_size);
-  require(is_count(sequence_length), "sequence_length must be finite and above 0, not {}", sequence_length);
-  return batch_size * sequence_length;
-}
-
-DATAWALL_END_DETAIL
+#include "solve/plans.hpp"  // for loss_floor
 
 DATAWALL_BEGIN
 
@@ -45,11 +35,25 @@ DATAWALL_NODISCARD constexpr detail::Real<T> effective_params(const DecayLaw& la
 template <class Laws, class T = double>
 DATAWALL_NODISCARD DATAWALL_INLINE constexpr detail::Real<T> loss(const Laws& laws, const BasicRun<T>& run) {
   using R = detail::Real<T>;
-  if constexpr (detail::are_laws<Laws>) {
+  if constexpr (detail::is_range<Laws> || detail::is_calibration<Laws>) {
     return static_cast<R>(detail::highest(laws, [&](const auto& law) { return loss(law, run); }));
   } else {
     return detail::loss_of(laws, detail::as_real<R>(run.params), detail::as_real<R>(run.unique_tokens),
                            detail::as_real<R>(run.tokens));
+  }
+}
+
+/// The lowest loss that runs on this corpus reach or tend to, with unlimited parameters and epochs.
+template <class Law, class U>
+DATAWALL_NODISCARD constexpr detail::Real<U> loss_floor(const Law& law, U unique) {
+  const auto hooks = detail::checked_law(law);
+  const double corpus = detail::checked_corpus(detail::widened(unique));
+  if constexpr (decltype(hooks)::has_floor) {
+    return detail::narrowed<detail::Real<U>>(hooks.floor(corpus));
+  } else {
+    const detail::Limits none{corpus, detail::most_count, detail::least_count, detail::most_count, 0, 0};
+    return detail::narrowed<detail::Real<U>>(
+        detail::checked_loss(detail::best_plan(hooks, none, detail::any_budget).loss));
   }
 }
 

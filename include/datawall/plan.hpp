@@ -18,13 +18,7 @@ constexpr Plan checked_best_plan(const Hooks<Law>& hooks, const Budget& budget) 
 /// The best run with every token new: under the law's Chinchilla part, if it has one.
 template <class Law>
 constexpr Run fresh_run(const Hooks<Law>& hooks, const Budget& budget) {
-  if constexpr (has_solver<Law>) {
-    return checked_best_plan(Hooks<Chinchilla>(chinchilla_in(hooks.law)),
-                             budget.with_unique_tokens(unlimited))
-        .run;
-  } else {
-    return checked_best_plan(hooks, budget.with_unique_tokens(unlimited)).run;
-  }
+  return checked_best_plan(checked_law(chinchilla_in(hooks.law)), budget.with_unique_tokens(unlimited)).run;
 }
 
 /// The size of the best fresh run that has these tokens.

@@ -4,19 +4,6 @@
 #include "configure.hpp"
 #include "print.hpp"
 
-DATAWALL_BEGIN_DETAIL
-
-template <>
-inline constexpr bool is_printable<Transformer> = true;
-template <>
-inline constexpr bool is_printable<Config> = true;
-
-inline std::string counted(std::int64_t count, const std::string& thing) {
-  return std::to_string(count) + " " + thing + (count == 1 ? "" : "s");
-}
-
-DATAWALL_END_DETAIL
-
 DATAWALL_BEGIN
 
 /// "32 layers, width 4096, 32 heads, 8 kv heads, feed-forward 14336: 8.03B parameters in all"

@@ -47,9 +47,6 @@ inline std::pair<double, ShareRange> best_shares(const ShareCalibration& known, 
   return {share_at(best.at), {furthest(low - 30), furthest(high)}};
 }
 
-template <>
-inline constexpr bool is_printable<ShareRun> = true;
-
 DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN

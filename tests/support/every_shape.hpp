@@ -12,7 +12,9 @@ namespace testing {
 inline double usual_depth(const datawall::Transformer& family, std::int64_t width) {
   const auto layers = static_cast<double>(family.layers);
   const double in_proportion = layers * static_cast<double>(width) / static_cast<double>(family.width);
-  return std::max(in_proportion, std::min(layers, 12 * std::sqrt(static_cast<double>(width) / 1024)));
+  const double most = std::max({layers, 96.0, static_cast<double>(width) / 128});
+  return std::max(std::min(in_proportion, most),
+                  std::min(layers, 12 * std::sqrt(static_cast<double>(width) / 1024)));
 }
 
 /// The models that keep the family's proportions exactly, with a depth within a factor `band` of the usual

@@ -3,7 +3,6 @@
 
 #include "../law.hpp"
 #include "../simd/dispatch.hpp"
-#include "../solve/regret.hpp"
 #ifdef __CLING__
 DATAWALL_BEGIN_DETAIL
 
@@ -17,7 +16,8 @@ DATAWALL_OPTIMISED(formulas,
   template double mention_each(double, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
   template float mention_each(float, Chinchilla, DecayLaw, OverfitLaw, BoundedLaw);
   template void estimate_band(const BoundedLaw&, const Band&, Band::Values&);
-  template double expand_loss(const BoundedLaw*, const Length*, double, Taylor*);)
+  template double expand_loss<false>(const BoundedLaw*, const Length*, const Estimate*, Taylor*);
+  template double expand_loss<true>(const BoundedLaw*, const Length*, const Estimate*, Taylor*);)
 // clang-format on
 
 DATAWALL_END_DETAIL

@@ -78,11 +78,12 @@ class Ladder {
   }
 
  private:
-  /// In proportion to the width, until that gets shallower than small models are: 12 layers at width 1024.
+  /// In proportion to the width, until that gets shallower than small models are, 12 layers at width 1024, or
+  /// deeper than large ones: 96 layers, and past GPT-3's width one for each 128 of it.
   constexpr double usual_depth(std::int64_t width) const {
-    const double layers = real(family_.layers);
-    return greater(layers * real(width) / real(family_.width),
-                   lesser(layers, 0.375 * Estimate::power(real(width), 0.5).value));
+    const double layers = real(family_.layers), most = greater(greater(layers, 96), real(width) / 128);
+    return clamped(layers * real(width) / real(family_.width),
+                   lesser(layers, 0.375 * Estimate::power(real(width), 0.5).value), most);
   }
 
   /// The heads must be a multiple of the kv heads, and of the devices. If the rung is not, that multiple is

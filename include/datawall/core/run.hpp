@@ -52,6 +52,12 @@ DATAWALL_INLINE constexpr Run checked(const BasicRun<T>& run, std::size_t index 
   return {params, check_run(params, widened(run.unique_tokens), tokens, index), tokens};
 }
 
+constexpr double tokens_per_step(double batch_size, double sequence_length) {
+  require(is_count(batch_size), "batch_size must be finite and above 0, not {}", batch_size);
+  require(is_count(sequence_length), "sequence_length must be finite and above 0, not {}", sequence_length);
+  return batch_size * sequence_length;
+}
+
 /// A kernel's powers stop at a least and a greatest value. Results that reach them are refused.
 DATAWALL_INLINE constexpr double checked_loss(double loss, std::size_t index = no_index) {
   require_at(index, is_within(loss, 1e-200, 1e100), "the law gives this run a loss outside 1e-200 to 1e100");

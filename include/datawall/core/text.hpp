@@ -31,6 +31,10 @@ inline std::string significant(double value, int digits) {
              : text.substr(0, mark + 1) + std::to_string(std::stoi(text.substr(mark + 1)));
 }
 
+inline std::string counted(long long count, const std::string& thing) {
+  return std::to_string(count) + " " + thing + (count == 1 ? "" : "s");
+}
+
 using Rows = std::vector<std::vector<std::string>>;
 
 /// A line for each row, with the first column to the left and the others to the right.

@@ -22,15 +22,6 @@ std::string type_name() {
   return (unspellable == 0 ? name : name.substr(name.find("::", unspellable) + 2)) + "<double>";
 }
 
-template <class Law>
-inline constexpr bool is_printable<Fit<Law>> = true;
-template <class Law>
-inline constexpr bool is_printable<Bootstrap<Law>> = true;
-template <>
-inline constexpr bool is_printable<Interval> = true;
-template <>
-inline constexpr bool is_printable<Score> = true;
-
 DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN

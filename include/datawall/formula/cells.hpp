@@ -2,8 +2,6 @@
 // as doubles, which share each statement of a constant evaluation.
 #pragma once
 
-#include <utility>
-
 #include "estimate.hpp"
 
 // It needs `?:` and bit casts on vectors.
@@ -60,8 +58,17 @@ struct Cells {
   static DATAWALL_INLINE constexpr X larger(X a, const X& b) {
     return ((a.v[i] = a.v[i] < b.v[i] ? b.v[i] : a.v[i]), ...), a;
   }
-  static DATAWALL_INLINE constexpr X exp(X x) { return (Kernels{}.exp(x.v[i]), ...), x; }
-  static DATAWALL_INLINE constexpr X log(X x) { return (Kernels{}.log(x.v[i]), ...), x; }
+  // Cells of one column share its size, and constant evaluation does the work on it once.
+  static DATAWALL_INLINE constexpr X exp(X x) {
+    if constexpr (sizeof...(i) > 1)
+      if (DATAWALL_IS_CONSTANT() && ((x.v[i] == x.v[0]) && ...)) return Kernels{}.exp(x.v[0]);
+    return (Kernels{}.exp(x.v[i]), ...), x;
+  }
+  static DATAWALL_INLINE constexpr X log(X x) {
+    if constexpr (sizeof...(i) > 1)
+      if (DATAWALL_IS_CONSTANT() && ((x.v[i] == x.v[0]) && ...)) return Kernels{}.log(x.v[0]);
+    return (Kernels{}.log(x.v[i]), ...), x;
+  }
   /// A negative x takes its sign from the lowest bit of y, which is whole if the formula makes sense.
   static DATAWALL_INLINE constexpr X power(const X& x, const X& y) {
     X result = exp(log(x) * y);

@@ -13,7 +13,8 @@ struct Taylor {
 
   Taylor() = default;
   DATAWALL_INLINE constexpr Taylor(double constant) : level(constant) {}
-  DATAWALL_INLINE constexpr Taylor(Estimate at, double dx, double dy, double dxx, double dxy, double dyy)
+  DATAWALL_INLINE constexpr Taylor(Estimate at, double dx = 0, double dy = 0, double dxx = 0, double dxy = 0,
+                                   double dyy = 0)
       : level(at), x(dx), y(dy), xx(dxx), xy(dxy), yy(dyy) {}
 
   using X = Taylor;

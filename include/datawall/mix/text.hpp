@@ -6,11 +6,6 @@
 
 DATAWALL_BEGIN_DETAIL
 
-template <class Values>
-inline constexpr bool is_printable<Mix<Values>> = true;
-template <class Values>
-inline constexpr bool is_printable<MixPlan<Values>> = true;
-
 /// "; sources a and b are over their caps", or nothing if no source `is_one`.
 template <class Test>
 std::string remark(const Rows& rows, Test is_one, const char* singular, const char* plural) {

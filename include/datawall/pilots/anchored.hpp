@@ -151,11 +151,11 @@ class Anchored {
     };
     Found best{{{}, unlimited, false, {}}, {}};
     for (const Law& anchor : anchors_) {
-      const double suggested = in_unit_.any() ? exp_of(-median(residuals_of(anchor, rows))) : 1;
+      const double suggested = has_unit_ ? exp_of(-median(residuals_of(anchor, rows))) : 1;
       const double own = is_within(suggested, 0.8, 1.2) ? 1 : suggested;
       for (const Reading& reading :
            std::array<Reading, 3>{{{&anchor, 1, 1}, {&anchor, log2e, 1}, {&anchor, own, 2}}}) {
-        if (magnitude(ln(reading.unit / suggested)) > (in_unit_.any() ? ln2 : 0)) continue;
+        if (magnitude(ln(reading.unit / suggested)) > (has_unit_ ? ln2 : 0)) continue;
         use(reading);
         const Point<room> smoothed = descent().from(model_.centres, sample, 1e-3, 0.03).point;
         Found found{descent().from(smoothed, sample, tolerance), reading};
@@ -194,7 +194,8 @@ class Anchored {
 
   std::vector<Law> anchors_;
   Point<room> widths_ = widths_of(anchors_[0]);
-  std::bitset<room> in_unit_ = constants_in_unit(anchors_[0]);
+  std::array<bool, room> in_unit_ = constants_in_unit(anchors_[0]);
+  bool has_unit_ = in_unit_ != std::array<bool, room>{};
   Model<room> model_;
 };
 

@@ -1,8 +1,6 @@
 // The doubt about a law's constants, and how much of it measuring a run removes.
 #pragma once
 
-#include <bitset>
-
 #include "../fit/bootstrap.hpp"
 #include "../presets.hpp"
 
@@ -56,7 +54,7 @@ Point<room_for<Law>> slopes_between(const Law& law, const RunOf<Law>& a, const R
 /// law. None, if a law has no such set. The set's slopes add up to 1 for every run, so least squares over
 /// random runs finds it.
 template <class Law, std::size_t room = room_for<Law>>
-std::bitset<room> constants_in_unit(const Law& law) {
+std::array<bool, room> constants_in_unit(const Law& law) {
   Matrix<room> products{};
   Point<room> in_set{}, doubled = point_of(law);
   Random random(0);
@@ -72,9 +70,11 @@ std::bitset<room> constants_in_unit(const Law& law) {
     }
   }
   if (!solve(products, in_set, room)) return {};
-  std::bitset<room> found;
+  std::array<bool, room> found{};
   for (std::size_t i = 0; i < room; ++i) found[i] = in_set[i] > 0.5, doubled[i] *= found[i] ? 2 : 1;
-  return is_within(unchecked_loss<Law>(doubled, run) / loss(law, run), 2 - 1e-9, 2 + 1e-9) ? found : 0;
+  return is_within(unchecked_loss<Law>(doubled, run) / loss(law, run), 2 - 1e-9, 2 + 1e-9)
+             ? found
+             : decltype(found){};
 }
 
 template <std::size_t room>

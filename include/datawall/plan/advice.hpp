@@ -16,30 +16,6 @@ struct NextFlop {
 
 }  // namespace datawall
 
-DATAWALL_BEGIN_DETAIL
-
-/// The loss taken off by a step of this slope that costs `flops`.
-DATAWALL_INLINE constexpr double gain_per_flop(double slope, double flops) {
-  require(!is_nan(slope), "the law has no slope at this run");
-  return magnitude(slope) < 1e120 ? (0 - slope) / flops : slope > 0 ? -unlimited : unlimited;
-}
-
-template <class Law>
-constexpr double harm_under(const Law& law, const Run& run) {
-  [[maybe_unused]] const double reached = loss(law, run);
-  [[maybe_unused]] const auto hooks = checked_law(law);
-  if (is_fresh(run.unique_tokens, run.tokens)) return 0;
-  if constexpr (decltype(hooks)::has_harm) {
-    return hooks.harm(run.params, run.unique_tokens, run.tokens);
-  } else {
-    const Limits earlier{run.unique_tokens, run.tokens, run.params, run.params, 0, 0, run.unique_tokens};
-    const double gain = reached - best_plan(hooks, earlier, any_budget).loss;
-    return gain > search_slack * reached ? gain : 0;
-  }
-}
-
-DATAWALL_END_DETAIL
-
 DATAWALL_BEGIN
 
 /// Whether the next FLOP is best spent on the same data again, a larger model, or tokens not yet in the
@@ -56,9 +32,12 @@ template <class Law>
   const X seen = X::smaller({valid.unique_tokens, 0.0, 0.0, 1.0}, tokens);
   const X reached = hooks.law.loss(X(valid.params, 0.0, 1.0, 0.0), seen, tokens);
   detail::checked_loss(reached.value);
-  NextFlop next{detail::gain_per_flop(reached.slopes[0], 6 * run.params),
-                detail::gain_per_flop(reached.slopes[1], 6 * run.tokens),
-                detail::gain_per_flop(reached.slopes[2], 6 * run.params), Investment::fresh_data};
+  const auto gain = [](double slope, double flops) {
+    detail::require(!detail::is_nan(slope), "the law has no slope at this run");
+    return detail::magnitude(slope) < 1e120 ? (0 - slope) / flops : slope > 0 ? -unlimited : unlimited;
+  };
+  NextFlop next{gain(reached.slopes[0], 6 * run.params), gain(reached.slopes[1], 6 * run.tokens),
+                gain(reached.slopes[2], 6 * run.params), Investment::fresh_data};
   if (next.more_epochs > next.fresh_data) next.best = Investment::more_epochs;
   if (next.more_params > detail::greater(next.more_epochs, next.fresh_data))
     next.best = Investment::more_params;
@@ -70,7 +49,18 @@ template <class Law>
 /// Under several laws, it is the highest.
 template <class Laws>
 DATAWALL_NODISCARD constexpr double overfitting(const Laws& laws, const Run& run) {
-  return detail::highest(laws, [&](const auto& law) { return detail::harm_under(law, run); });
+  using namespace detail;
+  return highest(laws, [&](const auto& law) -> double {
+    [[maybe_unused]] const double reached = loss(law, run);
+    if (is_fresh(run.unique_tokens, run.tokens)) return 0;
+    if constexpr (decltype(checked_law(law))::has_harm) {
+      return checked_law(law).harm(run.params, run.unique_tokens, run.tokens);
+    } else {
+      const Limits earlier{run.unique_tokens, run.tokens, run.params, run.params, 0, 0, run.unique_tokens};
+      const double gain = reached - best_plan(checked_law(law), earlier, any_budget).loss;
+      return gain > search_slack * reached ? gain : 0;
+    }
+  });
 }
 
 /// The run's compute, less what the same model would need to reach the same loss on fresh data.

@@ -9,12 +9,11 @@ DATAWALL_BEGIN_DETAIL
 inline constexpr std::size_t chunk = 256;
 
 /// Fills up to `chunk` plans. Vectors find the balance points and the losses; the limits are applied singly.
-template <class Law>
-void plan_chunk(const Hooks<Law>& hooks, const Limits& limits, const double* flops, Span<Plan> plans,
+template <class Law, class Budgets>
+void plan_chunk(const Hooks<Law>& hooks, const Limits& limits, Budgets budgets, Span<Plan> plans,
                 std::size_t first) {
-  double params[chunk];
-  double tokens[chunk] = {};
-  double losses[chunk];
+  double flops[chunk], params[chunk], tokens[chunk] = {}, losses[chunk];
+  for (std::size_t i = 0; i < plans.length; ++i) flops[i] = widened(budgets[first + i]);
   if constexpr (has_balance<Law>) {
     const Kernel<BalanceSweep> kernel = kernel_for<BalanceSweep>();
     if (kernel.run != nullptr && plans.length > 3) {

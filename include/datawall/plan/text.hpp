@@ -10,18 +10,20 @@ inline std::string constant_text(double value) {
   return is_unlimited(value) ? "no_decay" : significant(value, 6);
 }
 
-/// Whether a type has a to_string, which gives it operator<< and its text as the value of a notebook cell.
+/// A law, or one of the library's types that has a to_string. It gets operator<<, and shows in a notebook.
+template <class T, class = void>
+inline constexpr bool is_printable = is_law<T>;
 template <class T>
-inline constexpr bool is_printable =
-    is_law<T> || std::is_same_v<T, Plan> || std::is_same_v<T, std::optional<Plan>> ||
-    std::is_same_v<T, Regime> || std::is_same_v<T, NextFlop> || std::is_same_v<T, NearBest> ||
-    std::is_same_v<T, Extrapolation>;
-template <class T>
-inline constexpr bool is_printable<BasicRun<T>> = true;
+inline constexpr bool
+    is_printable<T, decltype(is_of_datawall(std::declval<T>()), void(to_string(std::declval<T>())))> = true;
 
 DATAWALL_END_DETAIL
 
 DATAWALL_BEGIN
+
+/// Declared after is_printable, which therefore finds it only for this library's types.
+template <class T>
+void is_of_datawall(const T& value);
 
 /// Three digits and a suffix: 7.03B, 237B, 1.4T. From 1e15 on, as for FLOPs, it is like 3.03e20.
 DATAWALL_NODISCARD inline std::string format_count(double count) {

@@ -143,10 +143,8 @@ class Grid {
   /// Whether the same valley is lower in a neighbouring row. A tie goes to the row nearer the balanced run.
   constexpr bool is_outdone(const GridPoint& point, const Minima& row) const {
     for (const GridPoint& other : row) {
-      const int apart =
-          other.column > point.column ? other.column - point.column : point.column - other.column;
-      const bool is_nearer =
-          magnitude(other.y - region_.balanced()) < magnitude(point.y - region_.balanced());
+      const double apart = magnitude(other.column - point.column), middle = region_.balanced();
+      const bool is_nearer = magnitude(other.y - middle) < magnitude(point.y - middle);
       const bool is_next = point.x == no_value || other.x == no_value ? point.x == other.x : apart <= 1;
       if (is_next && other.value <= point.value * (is_nearer ? 1 + search_slack : 1 - search_slack))
         return true;

@@ -3,13 +3,6 @@
 
 #include "plans.hpp"
 
-namespace datawall {
-
-/// In nats.
-inline constexpr double default_tolerance = 0.01;
-
-}  // namespace datawall
-
 DATAWALL_BEGIN_DETAIL
 
 /// A tolerance that the caller left to the library.
@@ -70,19 +63,21 @@ class Hedge {
         return {{run.params, run.tokens}, best, target};
       }
     }
-    const Search<Law> search(worst, limits_, flops_);
-    const Valleys valleys = search.valleys(tolerance_for(tolerance, unit, unlimited));
+    const Valleys valleys =
+        Search<Law>(worst, limits_, flops_).valleys(tolerance_for(tolerance, unit, unlimited));
     const Valley best = valleys.items[0];
     const double given_up = tolerance_for(tolerance, unit, cost_of_repeats(best.run));
-    const double target = best.value + given_up, least = best.value - bests[0].value;
+    const double target = best.value + given_up;
     const double doubt = is_same(tolerance, unstated) && laws_.size() > 1 ? doubt_in(best, unit) : 0;
     Choice run = doubt < 1 ? cheapest_run(worst, limits_, valleys, target).run : best.run;
-    if (doubt > 0) {  // towards the middle of the runs with under three times the least worst regret
-      const double middle = search.centre(best.value + 2 * least, best.run);
-      const Limits fixed = of_size(run.params * power(middle / run.params, doubt));
+    if (doubt > 0) {
+      const double largest = nearest_allowed(limits_, flops_ / 6, least_count).params * (1 - 1e-9);
+      const double size = run.params * power(middle_size(best) / run.params, doubt);
+      Limits fixed = limits_;
+      fixed.least_params = fixed.most_params = clamped(size, limits_.least_params, largest);
       const Valleys lengths = Search<Law>(worst, fixed, flops_).valleys(given_up);
-      run =
-          cheapest_run(worst, fixed, lengths, greater(lengths.items[0].value + doubt * given_up, target)).run;
+      const double reachable = greater(lengths.items[0].value + doubt * given_up, target);
+      run = cheapest_run(worst, fixed, lengths, reachable).run;
     }
     return {trimmed_to_limits(limits_, flops_, run), best, target};
   }
@@ -105,11 +100,13 @@ class Hedge {
     return clamped((weight * (best.value - bests[0].value) / unit - 0.16) / 0.1, 0, 1);
   }
 
-  constexpr Limits of_size(double params) const {
-    Limits fixed = limits_;
-    const double largest = nearest_allowed(limits_, flops_ / 6, least_count).params * (1 - 1e-9);
-    fixed.least_params = fixed.most_params = greater(lesser(params, largest), limits_.least_params);
-    return fixed;
+  /// Of the runs with under three times the least worst regret. Those past 20,000 epochs would weigh nothing.
+  constexpr double middle_size(const Valley& best) const {
+    Limits upto = limits_;
+    upto.most_tokens = clamped(saturating_product(2e4, upto.unique), best.run.tokens, upto.most_tokens);
+    const Region region(upto, flops_, false);
+    Grid grid(region, false, laws_.size());
+    return exp_of(grid.centre(regret(), 3 * best.value - 2 * bests[0].value, ln(best.run.params)));
   }
 
   const Laws& laws_;

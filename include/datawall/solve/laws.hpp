@@ -17,9 +17,6 @@ inline constexpr bool is_calibration = false;
 template <class T>
 inline constexpr bool is_calibration<T, std::void_t<decltype(T::laws), decltype(T::unit)>> = !is_law<T>;
 
-template <class T>
-inline constexpr bool are_laws = is_range<T> || is_calibration<T>;
-
 /// The laws, checked, in a std::array if their number is fixed and else in a std::vector.
 template <class Laws>
 constexpr auto checked_laws(const Laws& laws) {

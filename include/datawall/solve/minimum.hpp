@@ -75,21 +75,4 @@ constexpr auto descend(Function sample_at, double low, double high, double start
   return Floor<Sample>{best, best, false};
 }
 
-/// The same for a smooth, positive function that gives only its values.
-template <class Function>
-constexpr Probe lowest_near(Function function, double low, double high, double start, double stride,
-                            double slack = search_slack) {
-  const double h = lesser(1e-5, (high - low) / 4);
-  if (!(h > 1e-9)) return {low, function(low)};
-  const auto sample_at = [&](double at) {
-    const double toward = at + 2 * h > high ? -h : h;
-    const double value = function(at), first = function(at + toward) - value;
-    const double second = function(at + 2 * toward) - value - 2 * first;
-    return Slope{at, value, (first - second / 2) / toward, second / (h * h)};
-  };
-  const Slope best =
-      descend(sample_at, low, high, start, stride, [&](double value) { return slack * value; }).best;
-  return {best.at, best.value};
-}
-
 DATAWALL_END_DETAIL

@@ -7,6 +7,9 @@
 
 namespace datawall {
 
+/// In nats.
+inline constexpr double default_tolerance = 0.01;
+
 struct Plan {
   Run run{};
   double loss{};
@@ -23,10 +26,13 @@ DATAWALL_BEGIN_DETAIL
 template <class Law>
 inline constexpr bool has_solver = has_balance<Law> || std::is_same_v<Law, OverfitLaw>;
 
-constexpr Chinchilla chinchilla_in(const Chinchilla& law) { return law; }
+/// Any other law stands for itself.
 template <class Law>
-constexpr Chinchilla chinchilla_in(const Law& law) {
-  return law.chinchilla;
+constexpr auto chinchilla_in(const Law& law) {
+  if constexpr (has_solver<Law> && !std::is_same_v<Law, Chinchilla>)
+    return law.chinchilla;
+  else
+    return law;
 }
 
 /// A bound on the compute that reaches a loss: each term must be under it alone.
@@ -35,18 +41,10 @@ constexpr double least_flops_for(const Chinchilla& law, double target) {
   return exp_of(ln(law.A / room) / law.alpha + ln(law.B / room) / law.beta);
 }
 
-DATAWALL_INLINE constexpr Plan plan_costing(double spent, const Limits& limits, double flops,
-                                            const Choice& run, double loss) {
-  const double unspent = flops - spent > 1e-12 * flops ? flops - spent : 0;
-  return {{run.params, limits.unique, run.tokens},
-          loss,
-          spent,
-          unspent,
-          saturating_ratio(run.tokens, limits.unique)};
-}
-
-constexpr Plan plan_of(const Limits& limits, double flops, const Choice& run, double loss) {
-  return plan_costing(limits.flops(run), limits, flops, run, loss);
+DATAWALL_INLINE constexpr Plan plan_of(const Limits& limits, double flops, const Choice& run, double loss) {
+  const double spent = limits.flops(run), unspent = flops - spent > 1e-12 * flops ? flops - spent : 0;
+  const double epochs = saturating_ratio(run.tokens, limits.unique);
+  return {{run.params, limits.unique, run.tokens}, loss, spent, unspent, epochs};
 }
 
 /// The plan of a run that a solver found.

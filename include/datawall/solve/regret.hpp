@@ -62,15 +62,14 @@ DATAWALL_ENTRY constexpr void estimate_band(const Law& law, const Band& band, Ba
   estimate_cells<Singles, 0, 1, 2, 3>(law, band, losses);
 }
 
-/// A loss with its derivatives in x = ln N and y = ln D.
-template <class Law>
+/// A loss, and if `sloped` its derivatives in x = ln N and y = ln D.
+template <bool sloped, class Law>
 [[gnu::flatten]] DATAWALL_ENTRY constexpr double expand_loss(const Law* law, const Length* length,
-                                                             double log_params, Taylor* loss) {
-  const Estimate size = Estimate::from_log(log_params);
-  const double d = length->tokens.value, fresh = length->repeats ? 0 : d;
-  *loss = law->loss(Taylor(size, size.value, 0, size.value, 0, 0),
-                    Taylor({length->seen.value, length->seen.logarithm, true}, 0, fresh, 0, 0, fresh),
-                    Taylor({d, length->tokens.logarithm, true}, 0, d, 0, 0, d));
+                                                             const Estimate* size, Taylor* loss) {
+  const double n = size->value, d = length->tokens.value, fresh = length->repeats ? 0 : d;
+  if constexpr (!sloped) return Taylor(law->loss(*size, length->seen, length->tokens)).level.value;
+  *loss = law->loss(Taylor(*size, n, 0, n, 0, 0), Taylor(length->seen, 0, fresh, 0, 0, fresh),
+                    Taylor(length->tokens, 0, d, 0, 0, d));
   return loss->level.value;
 }
 
@@ -102,16 +101,21 @@ struct Regret {
     }
   }
 
+  /// Derivatives cost most, so only the worst law's are taken.
   constexpr Taylor around(const Length& length, double log_params) const {
-    Taylor worst(-no_value), loss;
-    for (std::size_t k = 0; k < count; ++k) {
-      const double value = ranked(scalar::fastest<expand_loss<Law>>(laws + k, &length, log_params, &loss));
-      const double size = magnitude(loss.x) + magnitude(loss.y) + magnitude(loss.xx) + magnitude(loss.xy) +
-                          magnitude(loss.yy);
-      if (value == 0 || !is_within(value + size, 0, 1e100)) loss = Taylor(0);
-      if (value - offsets[k] > worst.level.value) worst = loss, worst.level = value - offsets[k];
+    const Estimate size = Estimate::from_log(log_params);
+    Taylor f;
+    std::size_t worst = 0;
+    double most = -no_value;
+    for (std::size_t k = 0; k < count && count > 1; ++k) {
+      const double value = ranked(scalar::fastest<expand_loss<false, Law>>(laws + k, &length, &size, &f));
+      if (value - offsets[k] > most) most = value - offsets[k], worst = k;
     }
-    return worst;
+    const double value = ranked(scalar::fastest<expand_loss<true, Law>>(laws + worst, &length, &size, &f));
+    const double slopes =
+        magnitude(f.x) + magnitude(f.y) + magnitude(f.xx) + magnitude(f.xy) + magnitude(f.yy);
+    if (value == 0 || !is_within(value + slopes, 0, 1e100)) f = Taylor(0);
+    return f.level = value - offsets[worst], f;
   }
 };
 

@@ -11,22 +11,6 @@ DATAWALL_BEGIN_DETAIL
 
 using Valleys = Lowest<Valley, 8>;
 
-/// What the formulas prove about the landscape.
-struct Proof {
-  bool wants_size = true, wants_tokens = true, is_convex = true;
-
-  template <class Law>
-  constexpr explicit Proof(const Regret<Law>& regret) {
-    const Shape size = Shape::monomial(1, 0), tokens = Shape::monomial(0, 1);
-    for (std::size_t k = 0; k < regret.count && (wants_size || is_convex); ++k) {
-      const Shape loss = regret.laws[k].loss(size, Shape::smaller(Shape::monomial(0, 0), tokens), tokens);
-      wants_size = wants_size && loss.falls_with_params();
-      wants_tokens = wants_tokens && loss.falls_with_tokens();
-      is_convex = is_convex && regret.count == 1 && loss.has_one_minimum();
-    }
-  }
-};
-
 template <class Law>
 class Search {
  public:
@@ -34,9 +18,9 @@ class Search {
   constexpr Search(const Regret<Law>& regret, const Limits& limits, double flops, bool on_edge = false,
                    double floor = 2)
       : regret_(regret),
-        proof_(regret),
-        on_edge_(on_edge || proof_.wants_size),
-        region_(limits, flops, proof_.wants_size && proof_.wants_tokens, floor) {}
+        proved_(shape_of(regret)),
+        on_edge_(on_edge || proved_.falls_with_params()),
+        region_(limits, flops, proved_.falls_with_params() && proved_.falls_with_tokens(), floor) {}
 
   /// The floor of the valley that `start` is in, or is nearest to if it is outside the limits.
   constexpr Valley from(const Choice& start) const {
@@ -44,7 +28,7 @@ class Search {
   }
 
   constexpr Valley best() const {
-    if (proof_.is_convex) return descent(no_value).from(no_value, region_.balanced(), 2);
+    if (proved_.has_one_minimum()) return descent(no_value).from(no_value, region_.balanced(), 2);
     const Valleys found = valleys(0);  // nvcc would free a temporary too soon
     return found.items[0];
   }
@@ -52,7 +36,7 @@ class Search {
   /// A floor may be rough, or left out, if it is above both `target` and the lowest plus `tolerance`.
   constexpr Valleys valleys(double tolerance, double target = 0) const {
     Valleys found;
-    if (proof_.is_convex) return found.add(best()), found;
+    if (proved_.has_one_minimum()) return found.add(best()), found;
     for (const GridPoint& start : Grid(region_, on_edge_, regret_.count).valleys(regret_)) {
       const double wanted = found.count == 0 ? no_value : greater(found.items[0].value + tolerance, target);
       if (start.value > 1.3 * wanted) break;
@@ -64,18 +48,23 @@ class Search {
     return found;
   }
 
-  /// The size in the middle of the runs below `highest`.
-  constexpr double centre(double highest, const Choice& lowest) const {
-    return exp_of(Grid(region_, on_edge_, regret_.count).centre(regret_, highest, ln(lowest.params)));
+ private:
+  /// What the formulas prove of all the laws. A worst regret is never taken to be convex.
+  static constexpr Shape shape_of(const Regret<Law>& regret) {
+    const Shape size = Shape::monomial(1, 0), tokens = Shape::monomial(0, 1),
+                seen = Shape::smaller(Shape::monomial(0, 0), tokens);
+    Shape all = regret.laws[0].loss(size, seen, tokens);
+    for (std::size_t k = 1; k < regret.count && all.known; ++k)
+      all = Shape::smaller(all, regret.laws[k].loss(size, seen, tokens));
+    return all;
   }
 
- private:
   constexpr Downhill<Law> descent(double good_enough, const Valley& known = {}) const {
     return {regret_, region_, on_edge_, good_enough, known};
   }
 
   Regret<Law> regret_;
-  Proof proof_;
+  Shape proved_;
   bool on_edge_;
   Region region_;
 };
