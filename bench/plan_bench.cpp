@@ -33,6 +33,25 @@ void enter_plans(const Case& c) {
   enter_question(many, "Brent", budgets, brent);
 }
 
+/// The budgets are large enough that the best run leaves some unspent, which is where Brent must be nested.
+void enter_bounded_plans(const std::string& name, const dw::BoundedLaw& law, double corpus) {
+  const std::vector<double> budgets = thousand_between(1e3 * corpus * corpus, 1e6 * corpus * corpus, 1);
+  const auto ours = [=](double flops) { return dw::plan(law, dw::Budget{flops, corpus}).loss; };
+  const auto brent = [any = peers::OwnLaw(own::Bounded<>{law}), corpus](double flops) {
+    return peers::nested_brent_loss(any, flops, corpus);
+  };
+  if (ours(budgets[0]) > brent(budgets[0]) * (1 + 1e-9)) throw std::logic_error("contenders disagree");
+  enter_question("Plan: " + name, "datawall", budgets, ours);
+  enter_question("Plan: " + name, "Brent", budgets, brent);
+}
+
+void enter_safe_plans(const std::string& name, double corpus) {
+  const std::vector<double> budgets = thousand_between(1e19, 1e24, 1);
+  enter_question("Safe plan: `recipes`, " + name, "datawall", budgets, [=](double flops) {
+    return dw::safe_plan(dw::presets::recipes, dw::Budget{flops, corpus});
+  });
+}
+
 template <class Share>
 void enter_mix(const std::string& name, std::size_t count, Share share) {
   enter(
@@ -66,6 +85,9 @@ void enter_configs() {
   });
   enter_config("`configure`, `recipes`",
                [](const dw::Budget& budget) { return dw::configure(recipes, budget, llama3, 1 << 22); });
+  enter_config("`configure`, `recipes`, experts on 4 x 4 devices", [](const dw::Budget& budget) {
+    return dw::configure(recipes, budget, dw::families::qwen3_moe, dw::Launch{1 << 22, 4, 4});
+  });
   enter_config("`wasted_share`, `recipes`", [](const dw::Budget& budget) {
     return dw::wasted_share(recipes, budget, llama3, 2 * budget.unique_tokens);
   });
@@ -76,6 +98,11 @@ void enter_configs() {
 void enter_plan_races() {
   enter_plans(cases()[0]);
   enter_plans(cases()[1]);
+  enter_bounded_plans("`bounded_c4`, 100M tokens", dw::presets::bounded_c4, 1e8);
+  enter_bounded_plans("`bounded_dolma`, 1B tokens", dw::presets::bounded_dolma, 1e9);
+  enter_bounded_plans("`bounded_small`, 25B tokens", dw::presets::bounded_small, unique);
+  enter_safe_plans("30M tokens", 3e7), enter_safe_plans("25B tokens", unique),
+      enter_safe_plans("15T tokens", 15e12);
   enter_configs();
   for (const std::size_t count : {10U, 100'000U}) {
     enter_mix("best_mix", count,
