@@ -328,7 +328,7 @@ TEST_CASE("a plan at true cost pays for attention") {
   CHECK(dw::safe_plan(recipes, fresh, longer, 0.01).flops < dw::safe_plan(recipes, fresh, longer).flops);
 }
 
-TEST_CASE("the wasted share is between those of brute force over the usual depths and over all") {
+TEST_CASE("the wasted share is between those of brute force over the usual depths and over all", "[search]") {
   for (const double tokens : {1e10, 1e11, 1e12}) {
     for (const dw::Transformer& model :
          {llama3, llama3.with_layers(12).with_width(1024).with_heads(8).with_feed_forward(3584),

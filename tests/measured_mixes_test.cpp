@@ -140,7 +140,8 @@ TEST_CASE("left to choose any share, the hedge repeats a small source more than 
   }
 }
 
-TEST_CASE("the share law against the mix's loss, with nothing fitted and with the small runs", "[backtest]") {
+TEST_CASE("the share law against the mix's loss, with nothing fitted and with the small runs",
+          "[search][backtest]") {
   for (const bool is_code : {false, true}) {
     const std::string file = is_code ? "mix_code.csv" : "mix_wikipedia.csv";
     const Rows runs = testing::public_runs(file).share_observations();

@@ -121,7 +121,7 @@ TEST_CASE("a diverged run is set aside, wherever it is") {
   CHECK(dw::calibrate(runs).outliers == Indices{3, 11});
 }
 
-TEST_CASE("healthy runs are kept, however many larger ones diverged") {
+TEST_CASE("healthy runs are kept, however many larger ones diverged", "[search]") {
   testing::Random random(10);
   for (int trial = 0; trial < 200; ++trial) {
     const auto count = static_cast<std::size_t>(random.uniform(2, 9));
