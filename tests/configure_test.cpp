@@ -77,7 +77,9 @@ void check_shape(const dw::Transformer& model, const ConfigJob& job) {
   CHECK(model.kv_heads ==
         (family.kv_heads == family.heads ? model.heads : std::min(model.heads, family.kv_heads)));
   CHECK(model.layers >= 4);
-  CHECK(model.width * family.layers * 128 <= 170 * family.width * model.layers);
+  // Like the family, until that would be deeper than published models, and then like Llama 3.
+  CHECK((model.width * family.layers * 128 <= 170 * family.width * model.layers ||
+         (model.layers >= 72 && model.width <= 170 * model.layers)));
   CHECK(static_cast<double>(model.layers) <= 1.5001 * testing::usual_depth(family, model.width));
 }
 
