@@ -31,7 +31,7 @@ struct InPlace {
            octave = DATAWALL_BIT_CAST(Words, x * log2e + (0x1.8p52 + 1023)),
            x -= (DATAWALL_BIT_CAST(V, octave << 53 >> 12 | two_to_11) - (2048 + 1023)) * ln2,
            x = DATAWALL_BIT_CAST(V, octave << 52) *
-               (rough ? 1 + x * (1 + x * (0.5 + x * (1. / 6 + x * (1. / 24 + x * (1. / 120)))))
+               (rough ? 1 + x + x * x * (0.5 + x * (1. / 6) + x * x * (1. / 24 + x * (1. / 120)))
                       : (a = x * x,
                          b = 1. / 40320 + x * (1. / 362880) + a * (1. / 3628800 + x * (1. / 39916800)),
                          b = 1. / 24 + x * (1. / 120) + a * (1. / 720 + x * (1. / 5040)) + a * a * b,
