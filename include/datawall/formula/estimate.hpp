@@ -84,10 +84,15 @@ struct Estimate {
   }
   // clang-format on
 
-  static DATAWALL_INLINE constexpr double log_of(double x) { return Kernels{}.log(x); }
+  // At run time the library's tables are quicker than the series.
+  static DATAWALL_INLINE constexpr double log_of(double x) {
+    return DATAWALL_IS_CONSTANT() ? Kernels{}.log(x) : x == 0 ? -1e9 : scalar::ln_of(magnitude(x));
+  }
   static DATAWALL_INLINE constexpr X with_log(double x) { return {x, log_of(x), true}; }
   static DATAWALL_INLINE constexpr X from_log(double x, double copy = 0) {
-    return {Kernels{}.exp(copy = x), x, true};
+    return {DATAWALL_IS_CONSTANT() ? Kernels{}.exp(copy = x)
+                                   : scalar::exp2_within(scalar::stepped(clamped(x, -600, 230) * log2e)),
+            x, true};
   }
   static DATAWALL_INLINE constexpr X exp(X x) { return from_log(x.value); }
   static DATAWALL_INLINE constexpr X log(X x) {
@@ -109,7 +114,7 @@ struct Estimate {
   }
   /// 1 - e^-x
   static DATAWALL_INLINE constexpr double lost(double x) {
-    return x < 1e-3 ? x - x * x * (0.5 - x * (1. / 6 - x / 24)) : 1 - Kernels{}.exp(x = -x);
+    return x < 1e-3 ? x - x * x * (0.5 - x * (1. / 6 - x / 24)) : 1 - from_log(-x).value;
   }
 };
 
