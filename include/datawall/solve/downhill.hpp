@@ -115,7 +115,7 @@ class Downhill {
   };
 
   constexpr double slack_at(double value) const {
-    return greater(search_slack * magnitude(value), (value - good_enough_) / 200);
+    return greater(search_slack * magnitude(value), (value - good_enough_) / 15);
   }
 
   constexpr Trough within(int piece, Trough last, double stride) {
