@@ -37,8 +37,9 @@ DATAWALL_NODISCARD std::string definition(const Given& law, const std::string& n
       name.find_first_of(letters) == 0 && name.find_first_not_of(letters + "0123456789") == std::string::npos,
       "a definition's name must be a C++ identifier");
   constexpr std::size_t nested = Hooks<Law>::nested;
-  const Law valid = checked_law(law).law;  // cling 0.9 crashes on a bit cast of a temporary
-  const auto fields = DATAWALL_BIT_CAST(Point<size_of<Law>>, valid);
+  const Law valid = checked_law(law).law;
+  Point<size_of<Law>> fields;  // cling 0.9 and nvcc each get a bit cast of some laws wrong
+  std::copy_n(reinterpret_cast<const char*>(&valid), sizeof valid, reinterpret_cast<char*>(fields.data()));
   std::string text = "constexpr " + (Hooks<Law>::name[0] != 0 ? Hooks<Law>::name : type_name<Law>()) + " " +
                      name + (nested == 0 ? "{\n    " : "{\n    {");
   for (std::size_t i = 0; i < fields.size(); ++i) {

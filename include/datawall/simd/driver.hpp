@@ -123,8 +123,8 @@ class Vectorised {
   /// An input's elements from `first` on. They are staged if they need converting or padding. One number for
   /// all is staged once, for the longest of the rounds that `length` elements take.
   template <class Input>
-  DATAWALL_INLINE const T* column(Input input, std::size_t first, std::size_t count, std::size_t length,
-                                  T* staged) const {
+  DATAWALL_INLINE const T* column(Input input, std::size_t first, [[maybe_unused]] std::size_t count,
+                                  [[maybe_unused]] std::size_t length, T* staged) const {
     if constexpr (std::is_same_v<Input, double>) {
       const std::size_t most = first > 0                                   ? 0
                                : length < longest_round<T> - kernel_.block ? length + kernel_.block

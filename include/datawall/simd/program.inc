@@ -84,12 +84,13 @@ struct ProgramRound {
   DATAWALL_KERNEL std::size_t loop(const Step<T>& step, bool is_last) {
     // Only the check of the inputs reads memory, so the long loops ask for what the next round will read.
     constexpr bool fetches = action == Action::exp || action == Action::ln || action > Action::larger;
-    const T* const ahead = fetches && fetched <= input_count ? round.ahead(fetched++) : at[Code::seen];
-    const T *const a = at[step.in[0]], *const b = at[step.in[1]], *const addend = at[step.addend];
-    const T *const c = at[step.in[2]], *const d = at[step.in[3]];
+    [[maybe_unused]] const T* const ahead =
+        fetches && fetched <= input_count ? round.ahead(fetched++) : at[Code::seen];
+    [[maybe_unused]] const T *const a = at[step.in[0]], *const b = at[step.in[1]], *const c = at[step.in[2]];
+    [[maybe_unused]] const T *const d = at[step.in[3]], *const addend = at[step.addend];
     T* const out = is_last && !round.streams ? round.out : at[step.out];
-    const T scale = step.scale;
-    const Exponent<T> p = step.exponents[0];
+    [[maybe_unused]] const T scale = step.scale;
+    [[maybe_unused]] const Exponent<T> p = step.exponents[0];
     const std::size_t count = round.count, variant = step.count;
     const bool checks = step.checks;
     Tracker<T> results(step.window), arguments(step.argument);

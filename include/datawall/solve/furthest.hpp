@@ -75,11 +75,9 @@ constexpr Valley furthest(const Regret<Law>& regret, const Valleys& valleys, dou
 template <class Law>
 constexpr Valley cheapest_run(const Regret<Law>& regret, const Limits& limits, const Valleys& valleys,
                               double target) {
-  return furthest(
-      regret, valleys, target, limits.least_flops(), [&](const Choice& run) { return limits.flops(run); },
-      [&](double flops) {
-        return Slice{limits, flops, true};
-      });
+  const auto cost = [&](const Choice& run) { return limits.flops(run); };
+  const auto slice_at = [&](double flops) { return Slice{limits, flops, true}; };
+  return furthest(regret, valleys, target, limits.least_flops(), cost, slice_at);
 }
 
 DATAWALL_END_DETAIL

@@ -28,6 +28,7 @@ struct GridPoint {
   int column;
 };
 using Starts = Lowest<GridPoint, 8>;
+using Valleys = Lowest<Valley, 8>;
 
 class Grid {
  public:

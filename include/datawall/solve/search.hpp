@@ -9,8 +9,6 @@
 
 DATAWALL_BEGIN_DETAIL
 
-using Valleys = Lowest<Valley, 8>;
-
 template <class Law>
 class Search {
  public:
