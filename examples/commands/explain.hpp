@@ -111,7 +111,7 @@ inline void explain_limit(Answer& answer, const Subject& subject, const std::vec
                                data.text() + ",\nand twice the compute by " + compute.text() + ".");
 }
 
-inline void explain_leeway(Answer& answer, const Subject& subject) {
+inline void explain_leeway(Answer& answer, const Subject& subject, const dw::Run& run) {
   const double within = std::max(subject.question.tolerance.value_or(0), subject.noticeable());
   const dw::NearBest range = subject.laws.near_best(subject.question.budget, within);
   answer.record("near_best", Json::object({{"min_params", range.min_params},
@@ -123,6 +123,8 @@ inline void explain_leeway(Answer& answer, const Subject& subject) {
       dw::format_count(range.min_params) + " to " + dw::format_count(range.max_params) + " parameters";
   answer.say(Topic::leeway, "Runs as good as the best, to within " + dw::format_count(within) + ", have " +
                                 (range.max_epochs > 1 ? dw::to_string(range) : sizes) + ".");
+  if (run.params < 0.99 * range.min_params || run.params > 1.01 * range.max_params)
+    answer.say(Topic::leeway, "Very different sizes are nearly as safe, so the plan takes one between them.");
 }
 
 /// What two published laws would train, and what our laws expect of that.
@@ -148,7 +150,7 @@ inline void explain(Answer& answer, const Subject& subject, const Choice& choice
   explain_spending(answer, subject, choice);
   explain_limit(answer, subject, best);
   if (!choice.model && !choice.mix) {
-    explain_leeway(answer, subject);
+    explain_leeway(answer, subject, choice.run);
     const dw::Budget& limits = question.budget;
     if (limits.min_params == 0 && limits.max_params == dw::unlimited && limits.inference_tokens == 0)
       explain_others(answer, subject, losses);  // Chinchilla's law knows no such limits

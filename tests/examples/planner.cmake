@@ -15,3 +15,4 @@ datawall_output(planner_uneven_cluster "--devices must be a whole multiple" plan
 datawall_output(planner_bad_shape "heads must divide width" planner 1e22 25B --width 4100)
 datawall_output(planner_unknown_option "--epochs is not an option" planner 1e22 25B --epochs 4)
 datawall_output(guarded_config "3.21B parameters.*wastes 0%" guarded_config)
+datawall_output(planner_between_sizes "takes one between them.*below the measured runs" planner 1e18 1M)
