@@ -107,7 +107,7 @@ class MixPlanner {
     const auto spare = [&](double cut) {
       if (cut == 0) return tolerance > 1e-5 * unit_ ? 0.993 : 0;
       const double flops = greater(most * exp_of(-cut), limits_.least_flops());
-      const double change = flops / limits_.flops({last.params, last.phase.total});
+      const double change = flops / limits_.flops(Choice{last.params, last.phase.total});
       const Choice start = nearest_allowed(limits_, flops / 6, last.phase.total * power(change, 0.4));
       last = search_.scaled(last.phase.tokens, trimmed_to_limits(limits_, flops, start));
       last = search_.lowest(last, limits_, flops, tolerance / 100);
