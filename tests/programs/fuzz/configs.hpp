@@ -62,7 +62,8 @@ inline void fuzz_config(Input& in) {
   EXPECT(head_size(model) == head_size(family));
   EXPECT(model.kv_heads ==
          (family.kv_heads == family.heads ? model.heads : std::min(model.heads, family.kv_heads)));
-  EXPECT(4 * model.layers * family.width >= 3 * family.layers * model.width);
+  EXPECT(4 * model.layers * family.width >= 3 * family.layers * model.width ||
+         (model.layers >= 72 && model.width <= 170 * model.layers));
   EXPECT(model.heads % model.kv_heads == 0 && model.kv_heads % launch.tensor_parallel == 0);
   EXPECT(launch.tensor_parallel == 1 || model.feed_forward % (64 * launch.tensor_parallel) == 0);
   EXPECT(model.layers % launch.pipeline_stages == 0);

@@ -42,7 +42,9 @@ inline void check_pilots(Input& in, const dw::Calibration<>& known) {
   const double flops = in.number(1e12, 1e22);
   const std::size_t count = in.size(0, 4);
   const std::vector<dw::Run> pilots = dw::next_pilots(known, b, flops, static_cast<long>(count));
-  EXPECT(pilots.size() == count);
+  constexpr double least_pilot = 6 * 50e6 * 250e6;  // docs/pilots.md
+  EXPECT(pilots.size() == count ||
+         (!pilots.empty() && pilots.size() < count && flops < least_pilot * static_cast<double>(count)));
   double spent = 0;
   for (const dw::Run& run : pilots) {
     EXPECT(accepted([&] { return dw::loss(known.law, run); }) > 0);

@@ -88,7 +88,7 @@ inline void fuzz_safe_plan(Input& in) {
       worst = std::max(worst, exact_loss(laws[i], run) - own[i].loss);
     return worst;
   };
-  constexpr double missed_valley = 0.008;  // the worst in docs/planning.md
+  constexpr double missed_valley = 0.008;
   for (const dw::Plan& rival : own) EXPECT(regret(safe.run) <= regret(rival.run) + tolerance + missed_valley);
 }
 
