@@ -102,3 +102,21 @@ TEST_CASE("overfitting is the part of the loss that repetition adds") {
   CHECK_NEAR(own_harm,
              stopped_at(std::log(6e9)) - oracle::lowest(stopped_at, std::log(1e8), std::log(6e9), 100), 1e-8);
 }
+
+TEST_CASE("a safe plan is no worse than any one law's own plan", "[search]") {
+  testing::Random random(32);
+  for (int i = 0; i < 2000; ++i) {
+    std::vector laws{bounded_c4, bounded_dolma, bounded_dolma};
+    for (dw::BoundedLaw& law : laws)
+      law.constants([&](const char*, double& value, double, double) { value *= random.scale(1 / 1.5, 1.5); });
+    const dw::Budget budget{random.scale(1e18, 1e25), random.scale(5e7, 5e8)};
+    const std::array own{dw::plan(laws[0], budget), dw::plan(laws[1], budget), dw::plan(laws[2], budget)};
+    const auto regret = [&](const dw::Run& run) {
+      double worst = 0;
+      for (std::size_t k = 0; k < 3; ++k) worst = std::max(worst, dw::loss(laws[k], run) - own[k].loss);
+      return worst;
+    };
+    CHECK(regret(dw::safe_plan(laws, budget, 0).run) <=
+          std::min({regret(own[0].run), regret(own[1].run), regret(own[2].run)}) + 1e-7);
+  }
+}

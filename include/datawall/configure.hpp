@@ -57,7 +57,7 @@ DATAWALL_NODISCARD constexpr Config configure(const Laws& laws, const Budget& bu
   Trial chosen = job.nearest(hedge.regret().offsets, best, 0);
   // Real shapes fall a little short of the plan, so the tolerance counts from the best of them.
   const double given_up =
-      greater(safest.target, job.value_of(hedge.regret(), safest.run)) - safest.best.value;
+      greater(safest.target, hedge.regret().at(safest.run, limits.unique)) - safest.best.value;
   const double target = chosen.value + given_up;
   // The members beside the cheapest plan may just miss the target, and then those nearer the best are tried.
   for (const double share : {0.0, 0.25, 1.0}) {
@@ -111,7 +111,7 @@ DATAWALL_NODISCARD constexpr double wasted_share(const Laws& laws, const Budget&
   // Each law's regret is against its own loss for this run.
   const auto exact = priced_between(job.laws, own, own);
   const auto reached = [&](std::size_t k) {
-    return job.value_of(alone(exact[k]), {own.flops / 6, run.tokens});
+    return alone(exact[k]).at(Choice{own.flops / 6, run.tokens}, limits.unique);
   };
   const double target = reached(0);
   auto offsets = one_each<double>(exact);

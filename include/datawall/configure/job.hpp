@@ -78,7 +78,7 @@ struct Job {
     const auto exact = priced_between(laws, member, member);
     const Regret<Law> regret{exact.data(), offsets, exact.size()};
     const double price = member.flops / 6, least = least_steps(member), most = most_steps(member);
-    const auto value_at = [&](double steps) { return value_of(regret, {price, steps * step}); };
+    const auto value_at = [&](double steps) { return regret.at(Choice{price, steps * step}, limits.unique); };
     const Limits lengths{limits.unique, most * step, price, price, 0, 0, least * step};
     const Valley floor = Search<Law>(regret, lengths, any_budget).from({price, tokens});
     double steps = clamped(floor.run.tokens / step, least, most);
@@ -88,12 +88,6 @@ struct Job {
     steps = clamped(rounded_down(steps * (1 + 1e-12)), least, most);
     if (steps < most && value_at(steps) > greater(target, value_at(steps + 1))) ++steps;
     return {member, steps, cost(member, steps), value_at(steps)};
-  }
-
-  constexpr double value_of(const Regret<Law>& regret, const Choice& run) const {
-    const Estimate price = Estimate::with_log(run.params), tokens = Estimate::with_log(run.tokens);
-    const Estimate seen = Estimate::smaller(tokens, limits.unique);
-    return regret.of([&](std::size_t k) { return ranked(regret.laws[k].loss(price, seen, tokens).value); });
   }
 
   constexpr double cost(const Counts& counts, double steps) const {

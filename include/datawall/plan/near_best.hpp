@@ -55,9 +55,7 @@ DATAWALL_NODISCARD constexpr NearBest near_best(const Laws& laws, const Budget& 
   const auto each = checked_laws(laws);
   const Limits limits = checked_limits(budget);
   const Hedge<decltype(checked_laws(laws))> hedge(each, limits, budget.flops);
-  const auto regret = hedge.regret();
-  const Search search(regret, limits, budget.flops);
-  const Valleys valleys = search.valleys(tolerance);
+  const Valleys valleys = hedge.valleys(tolerance);
   const double target = checked_loss(valleys.items[0].value) + tolerance;
   const auto towards = [&](double Choice::*count, double end) {
     const auto slice_at = [&](double value) {
@@ -67,7 +65,7 @@ DATAWALL_NODISCARD constexpr NearBest near_best(const Laws& laws, const Budget& 
       return Slice{fixed, budget.flops, false};
     };
     const auto measure = [&](const Choice& run) { return run.*count; };
-    const Choice run = furthest(regret, valleys, target, end, measure, slice_at).run;
+    const Choice run = furthest(hedge.regret(), valleys, target, end, measure, slice_at).run;
     return trimmed_to_limits(limits, budget.flops, run).*count;
   };
   const double largest = nearest_allowed(limits, budget.flops / 6, least_count).params;

@@ -3,7 +3,6 @@
 // For each y it descends in x. That floor has its own slope and bend in y, so the descent in y is the same.
 #pragma once
 
-#include "limits.hpp"
 #include "regret.hpp"
 
 DATAWALL_BEGIN_DETAIL

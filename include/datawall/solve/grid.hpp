@@ -27,7 +27,6 @@ struct GridPoint {
   double x, y, value;
   int column;
 };
-using Starts = Lowest<GridPoint, 8>;
 using Valleys = Lowest<Valley, 8>;
 
 class Grid {
@@ -51,7 +50,7 @@ class Grid {
 
   /// The points that are lowest in their row, and lower than the same valley in the rows on each side.
   template <class Law>
-  constexpr Starts valleys(const Regret<Law>& regret) {
+  constexpr Lowest<GridPoint, 8> valleys(const Regret<Law>& regret) {
     each_row(regret, [&](const Band& band, int row, int last) { add_row(minima_in(band, row, last)); });
     add_row({});
     return starts_;
@@ -166,7 +165,7 @@ class Grid {
   Band::Values values_{}, scratch_{};
   int piece_ = region_.pieces;
   Minima earlier_, current_;
-  Starts starts_;
+  Lowest<GridPoint, 8> starts_;
 };
 
 DATAWALL_END_DETAIL

@@ -32,11 +32,7 @@ class Hedge {
   using Law = typename Laws::value_type;
 
   constexpr Hedge(const Laws& laws, const Limits& limits, double flops)
-      : bests(one_each<Valley>(laws)),
-        laws_(laws),
-        limits_(limits),
-        flops_(flops),
-        offsets_(one_each<double>(laws)) {
+      : bests(one_each<Valley>(laws)), laws_(laws), limits_(limits), flops_(flops) {
     for (std::size_t k = 0; k < laws.size() && (laws.size() > 1 || has_solver<Law>); ++k) {
       const Hooks<Law> hooks(laws[k]);
       const Plan plan = checked_plan(hooks, best_plan(hooks, limits, flops), laws.size() > 1 ? k : no_index);
@@ -51,6 +47,16 @@ class Hedge {
   /// Its values are the worst regret, plus the first law's best loss.
   constexpr Regret<Law> regret() const { return {laws_.data(), offsets_.data(), laws_.size()}; }
 
+  /// A law's own best run may lie in a valley that is too narrow for the grid.
+  constexpr Valleys valleys(double tolerance) const {
+    const Search<Law> search(regret(), limits_, flops_);
+    Valleys found = search.valleys(tolerance);
+    for (std::size_t k = 0; k < laws_.size() && laws_.size() > 1; ++k)
+      if (regret().at(bests[k].run, limits_.unique) < found.items[0].value)
+        found.add(search.from(bests[k].run));
+    return found;
+  }
+
   /// The cheapest run within `tolerance` of the least worst regret. With none stated it is also steady.
   constexpr Safest safest(double tolerance, double unit) const {
     const Regret<Law> worst = regret();
@@ -63,13 +69,12 @@ class Hedge {
         return {{run.params, run.tokens}, best, target};
       }
     }
-    const Valleys valleys =
-        Search<Law>(worst, limits_, flops_).valleys(tolerance_for(tolerance, unit, unlimited));
-    const Valley best = valleys.items[0];
+    const Valleys floors = valleys(tolerance_for(tolerance, unit, unlimited));
+    const Valley best = floors.items[0];
     const double given_up = tolerance_for(tolerance, unit, cost_of_repeats(best.run));
     const double target = best.value + given_up;
     const double doubt = is_same(tolerance, unstated) && laws_.size() > 1 ? doubt_in(best, unit) : 0;
-    Choice run = doubt < 1 ? cheapest_run(worst, limits_, valleys, target).run : best.run;
+    Choice run = doubt < 1 ? cheapest_run(worst, limits_, floors, target).run : best.run;
     if (doubt > 0) {
       const double largest = nearest_allowed(limits_, flops_ / 6, least_count).params * (1 - 1e-9);
       const double size = run.params * power(middle_size(best) / run.params, doubt);
@@ -112,7 +117,7 @@ class Hedge {
   const Laws& laws_;
   Limits limits_;
   double flops_;
-  OneEach<double, Laws> offsets_;
+  OneEach<double, Laws> offsets_ = one_each<double>(laws_);
 };
 
 DATAWALL_END_DETAIL

@@ -3,6 +3,7 @@
 
 #include "../formula/cells.hpp"
 #include "../formula/taylor.hpp"
+#include "limits.hpp"
 #include "minimum.hpp"
 
 DATAWALL_BEGIN_DETAIL
@@ -87,6 +88,12 @@ struct Regret {
     double worst = -no_value;
     for (std::size_t k = 0; k < count; ++k) worst = greater(worst, loss_under(k) - offsets[k]);
     return worst;
+  }
+
+  constexpr double at(const Choice& run, double unique) const {
+    const Estimate params = Estimate::with_log(run.params), tokens = Estimate::with_log(run.tokens);
+    const Estimate seen = Estimate::smaller(tokens, unique);
+    return of([&](std::size_t k) { return ranked(Estimate(laws[k].loss(params, seen, tokens)).value); });
   }
 
   /// `losses` is room to work in.
