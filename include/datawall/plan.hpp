@@ -18,7 +18,8 @@ constexpr Plan checked_best_plan(const Hooks<Law>& hooks, const Budget& budget) 
 /// The best run with every token new: under the law's Chinchilla part, if it has one.
 template <class Law>
 constexpr Run fresh_run(const Hooks<Law>& hooks, const Budget& budget) {
-  return checked_best_plan(checked_law(chinchilla_in(hooks.law)), budget.with_unique_tokens(unlimited)).run;
+  const Hooks<decltype(chinchilla_in(hooks.law))> fresh(chinchilla_in(hooks.law));
+  return checked_best_plan(fresh, budget.with_unique_tokens(unlimited)).run;
 }
 
 /// The size of the best fresh run that has these tokens.
@@ -112,7 +113,7 @@ DATAWALL_NODISCARD constexpr std::optional<double> unique_tokens_needed(const La
   };
   detail::furthest_reaching(
       after_cut, fresh.loss, target, detail::ln(enough / least) + 1e-9,
-      detail::has_solver<detail::LawOf<Law>> ? detail::rounding : 20 * detail::search_slack);
+      detail::has_solver<detail::LawOf<Law>> ? detail::rounding : 20 * detail::search_slack, 2);
   return detail::some(detail::greater(found, least));
 }
 

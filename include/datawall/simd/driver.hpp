@@ -56,15 +56,17 @@ inline constexpr bool is_ready = std::is_same_v<Input, double> || std::is_same_v
 template <class Out, class... Inputs>
 using Precision = std::conditional_t<(is_ready<Out, Inputs> && ...), Out, double>;
 
-/// to[i] = value(i), in a form that g++ vectorises at -O2.
+/// to[i] = value(i), in a form that g++ vectorises at -O2. Clang does better with the plain loop.
 template <class T, class Value>
 DATAWALL_INLINE void write_each(T* to, std::size_t count, Value value) {
-  const std::size_t fours = count / 4 * 4;
-  for (std::size_t i = 0; i < fours; i += 4) {
+  std::size_t i = 0;
+#ifndef __clang__
+  for (; i < count / 4 * 4; i += 4) {
     const T four[] = {value(i), value(i + 1), value(i + 2), value(i + 3)};
     __builtin_memcpy(to + i, four, sizeof four);
   }
-  for (std::size_t i = fours; i < count; ++i) to[i] = value(i);
+#endif
+  for (; i < count; ++i) to[i] = value(i);
 }
 
 /// A law's Hooks or a CurveAt, on the instruction set in use. `source` must outlive it.

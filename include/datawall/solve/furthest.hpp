@@ -21,14 +21,14 @@ constexpr double shortfall(double loss, double target, double floor, double slac
 /// The greatest distance, up to `room`, at which `value_at` is within `target`. At 0 it is `floor`.
 template <class Function>
 constexpr double furthest_reaching(Function value_at, double floor, double target, double room,
-                                   double slack = 20 * search_slack) {
+                                   double slack = 20 * search_slack, double stride = 0.5) {
   double found = 0;
   const auto spare = [&](double distance) {
     const double value = distance == 0 ? floor : value_at(distance);
     if (value <= target) found = greater(found, distance);
     return -shortfall(value, target, floor, slack);
   };
-  first_reaching(spare, 0, room, 0.5, 1e3 * slack);
+  first_reaching(spare, 0, room, stride, 1e3 * slack);
   return found;
 }
 

@@ -59,30 +59,28 @@ class Hedge {
 
   /// The cheapest run within `tolerance` of the least worst regret. With none stated it is also steady.
   constexpr Safest safest(double tolerance, double unit) const {
-    const Regret<Law> worst = regret();
+    const bool solved = has_solver<Law> && laws_.size() == 1;
+    const auto floors = solved ? Valleys{{bests[0]}, 1} : valleys(tolerance_for(tolerance, unit, unlimited));
+    const Valley best = floors.items[0];
+    const double given_up = tolerance_for(tolerance, unit, cost_of_repeats(best.run));
+    const double target = best.value + given_up;
     if constexpr (has_solver<Law>) {
-      if (laws_.size() == 1) {
-        const Valley best = bests[0];
-        const double target = best.value + tolerance_for(tolerance, unit, cost_of_repeats(best.run));
+      if (solved) {
         const Plan known = plan_of(limits_, flops_, best.run, best.value);
         const Run run = cheapest_below(Hooks<Law>(laws_[0]), limits_, target, known).run;
         return {{run.params, run.tokens}, best, target};
       }
     }
-    const Valleys floors = valleys(tolerance_for(tolerance, unit, unlimited));
-    const Valley best = floors.items[0];
-    const double given_up = tolerance_for(tolerance, unit, cost_of_repeats(best.run));
-    const double target = best.value + given_up;
     const double doubt = is_same(tolerance, unstated) && laws_.size() > 1 ? doubt_in(best, unit) : 0;
-    Choice run = doubt < 1 ? cheapest_run(worst, limits_, floors, target).run : best.run;
+    Choice run = doubt < 1 ? cheapest_run(regret(), limits_, floors, target).run : best.run;
     if (doubt > 0) {
       const double largest = nearest_allowed(limits_, flops_ / 6, least_count).params * (1 - 1e-9);
       const double size = run.params * power(middle_size(best) / run.params, doubt);
       Limits fixed = limits_;
       fixed.least_params = fixed.most_params = clamped(size, limits_.least_params, largest);
-      const Valleys lengths = Search<Law>(worst, fixed, flops_).valleys(given_up);
+      const Valleys lengths = Search<Law>(regret(), fixed, flops_).valleys(given_up);
       const double reachable = greater(lengths.items[0].value + doubt * given_up, target);
-      run = cheapest_run(worst, fixed, lengths, reachable).run;
+      run = cheapest_run(regret(), fixed, lengths, reachable).run;
     }
     return {trimmed_to_limits(limits_, flops_, run), best, target};
   }

@@ -26,13 +26,12 @@ DATAWALL_BEGIN_DETAIL
 template <class Law>
 inline constexpr bool has_solver = has_balance<Law> || std::is_same_v<Law, OverfitLaw>;
 
+constexpr Chinchilla chinchilla_in(const DecayLaw& law) { return law.chinchilla; }
+constexpr Chinchilla chinchilla_in(const OverfitLaw& law) { return law.chinchilla; }
 /// Any other law stands for itself.
 template <class Law>
-constexpr auto chinchilla_in(const Law& law) {
-  if constexpr (has_solver<Law> && !std::is_same_v<Law, Chinchilla>)
-    return law.chinchilla;
-  else
-    return law;
+constexpr Law chinchilla_in(const Law& law) {
+  return law;
 }
 
 /// A bound on the compute that reaches a loss: each term must be under it alone.
