@@ -220,3 +220,13 @@ TEST_CASE("planning refuses a law that gives no run a loss, and limits that conf
   CHECK_REFUSED(dw::plan(own::Joint<>{-1, 1, 0.076, 0.103, 15}, usual), "a loss outside 1e-200 to 1e100");
   CHECK_REFUSED(dw::plan(joint, usual.with_min_params(1e11)), "min_params conflicts with flops");
 }
+
+TEST_CASE("a plan follows a term that is far above 1e100 before its root is taken") {
+  testing::Random random(12);
+  for (int i = 0; i < 20; ++i) {
+    const own::Joint<> law{random.scale(1e16, 1e17), 1e10, random.uniform(0.3, 0.5), 0.02, 3};
+    const dw::Budget budget = dw::Budget{random.scale(1e18, 1e20), 1e12}.with_max_params(4e8);
+    // Beside that term the tokens count for nothing, so the largest model is best.
+    CHECK_NEAR(dw::plan(law, budget).loss, std::pow(law.Nc / 4e8, law.alpha), 1e-9);
+  }
+}

@@ -84,14 +84,14 @@ struct Estimate {
   }
   // clang-format on
 
-  // At run time the library's tables are quicker than the series.
+  // At run time the library's tables are quicker than the series, and a product is free to overflow.
   static DATAWALL_INLINE constexpr double log_of(double x) {
     return DATAWALL_IS_CONSTANT() ? Kernels{}.log(x) : x == 0 ? -1e9 : scalar::ln_of(magnitude(x));
   }
   static DATAWALL_INLINE constexpr X with_log(double x) { return {x, log_of(x), true}; }
   static DATAWALL_INLINE constexpr X from_log(double x, double copy = 0) {
     return {DATAWALL_IS_CONSTANT() ? Kernels{}.exp(copy = x)
-                                   : scalar::exp2_within(scalar::stepped(clamped(x, -600, 230) * log2e)),
+                                   : scalar::exp2_within(scalar::stepped(clamped(x, -600, 690) * log2e)),
             x, true};
   }
   static DATAWALL_INLINE constexpr X exp(X x) { return from_log(x.value); }
