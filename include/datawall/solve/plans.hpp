@@ -62,7 +62,7 @@ constexpr Choice best_run(const Hooks<Law>& hooks, const Limits& limits, double 
     const Choice run = Search<Law>(alone(hooks.law), limits, 6 * product).best().run;
     // Counts under 2 are tried only if the best run is at 2, and the formula has no pole at 1.
     const Estimate one(1, 0, true);
-    if (lesser(run.params, run.tokens) > 2 || !is_count(Estimate(hooks.law.loss(one, one, one)).value))
+    if (lesser(run.params, run.tokens) > 2.01 || !is_count(Estimate(hooks.law.loss(one, one, one)).value))
       return run;
     return Search<Law>(alone(hooks.law), limits, 6 * product, false, 0).best().run;
   }
