@@ -41,6 +41,19 @@ struct Rugged {
   }
 };
 
+/// Its helper is not inlined, so the grid's vectors cross into code that is compiled without AVX.
+template <class C = double>
+struct CallsOut : own::Harm<C> {
+  template <class X>
+  [[nodiscard, gnu::noinline]] X helper(X params, X unique, X tokens) const {
+    return own::Harm<C>::loss(params, unique, tokens);
+  }
+  template <class X>
+  X loss(X params, X unique, X tokens) const {
+    return helper(params, unique, tokens);
+  }
+};
+
 Rugged<> random_rugged(testing::Random& random, double level) {
   return {level,
           random.uniform(1.1, 2.5),
@@ -229,4 +242,9 @@ TEST_CASE("a plan follows a term that is far above 1e100 before its root is take
     // Beside that term the tokens count for nothing, so the largest model is best.
     CHECK_NEAR(dw::plan(law, budget).loss, std::pow(law.Nc / 4e8, law.alpha), 1e-9);
   }
+}
+
+TEST_CASE("a formula may call a helper that is not inlined") {
+  const dw::Budget budget = usual.with_unique_tokens(1e9);
+  CHECK_NEAR(dw::plan(CallsOut<>{harm}, budget).loss, lowest_loss(harm, budget), 1e-9);
 }

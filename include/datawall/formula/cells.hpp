@@ -17,11 +17,15 @@ DATAWALL_BEGIN_DETAIL
 struct Quads {
   typedef double V __attribute__((vector_size(32), aligned(8)));             // NOLINT(modernize-use-using)
   typedef std::uint64_t Words __attribute__((vector_size(32), aligned(8)));  // NOLINT(modernize-use-using)
+  Quads() = default;
+  /// This has cells passed in memory. Registers would differ in a helper that is compiled without AVX.
+  DATAWALL_INLINE constexpr Quads(const Quads& /*other*/) {}  // NOLINT(modernize-use-equals-default)
+  Quads& operator=(const Quads&) = default;
 };
 #endif
 
 template <class Lane, std::size_t... i>
-struct Cells {
+struct Cells : Lane {
   using X = Cells;
   using V = typename Lane::V;
   using Words = typename Lane::Words;
@@ -33,16 +37,13 @@ struct Cells {
   DATAWALL_INLINE constexpr Cells(double x) : v{(static_cast<void>(i), x - V{})...} {}
 
   static DATAWALL_INLINE constexpr X load(const double* from, X x = {}) {
-    if constexpr (std::is_same_v<Lane, Singles>)
-      return ((x.v[i] = from[i]), ...), x;
-    else
-      return __builtin_memcpy(x.v, from, sizeof x.v), x;
+    if constexpr (!std::is_same_v<Lane, Singles>) __builtin_memcpy(x.v, from, sizeof x.v);
+    if constexpr (std::is_same_v<Lane, Singles>) ((x.v[i] = from[i]), ...);
+    return x;
   }
   DATAWALL_INLINE constexpr void store(double* to) const {
-    if constexpr (std::is_same_v<Lane, Singles>)
-      ((to[i] = v[i]), ...);
-    else
-      __builtin_memcpy(to, v, sizeof v);
+    if constexpr (!std::is_same_v<Lane, Singles>) __builtin_memcpy(to, v, sizeof v);
+    if constexpr (std::is_same_v<Lane, Singles>) ((to[i] = v[i]), ...);
   }
 
   // clang-format off

@@ -119,9 +119,8 @@ struct Regret {
       if (value - offsets[k] > most) most = value - offsets[k], worst = k;
     }
     const double value = ranked(scalar::fastest<expand_loss<true, Law>>(laws + worst, &length, &size, &f));
-    const double slopes =
-        magnitude(f.x) + magnitude(f.y) + magnitude(f.xx) + magnitude(f.xy) + magnitude(f.yy);
-    if (value == 0 || !is_within(value + slopes, 0, 1e100)) f = Taylor(0);
+    const double sum = magnitude(f.x) + magnitude(f.y) + magnitude(f.xx) + magnitude(f.xy) + magnitude(f.yy);
+    if (value == 0 || !is_within(value + sum, 0, 1e100)) f = Taylor(0);
     return f.level = value - offsets[worst], f;
   }
 };
