@@ -58,7 +58,7 @@ class Recorded {
 
   static Recorded power(const Recorded& x, const Recorded& y) {
     if (y.tape_ != nullptr) {
-      const auto [rate, slot] = y.scaled_slot(*y.tape_);
+      const auto [slot, rate] = y.scaled_slot(*y.tape_);
       return exp(rate * Recorded(*y.tape_, slot) * log(x));
     }
     if (x.tape_ == nullptr || is_zero(y.number_)) return Value::power(x.number_, y.number_).value;
@@ -79,7 +79,7 @@ class Recorded {
     if (term.count == 2 && term.factors[0].whole() == 1 && term.factors[1].whole() == 1) {
       return {tape, tape.exp(term.coefficient, term.factors[0].slot, term.factors[1].slot)};
     }
-    const auto [rate, slot] = x.scaled_slot(tape);
+    const auto [slot, rate] = x.scaled_slot(tape);
     return {tape, tape.exp(rate, slot, tape.constant(1))};
   }
 
@@ -105,7 +105,7 @@ class Recorded {
                                                    : decay.tape_;
     if (tape == nullptr) return Value::effective(unique.number_, total.number_, decay.number_).value;
     if (decay.tape_ == nullptr && is_positive(decay.number_) && !curve_of(decay.number_).decays) return total;
-    const auto [scale, available] = unique.scaled_slot(*tape);
+    const auto [available, scale] = unique.scaled_slot(*tape);
     const Slot all = total.slot(*tape);
     return {*tape, tape->effective(scale, available, all, decay.number_,
                                    is_zero(decay.number_) ? decay.slot(*tape) : 0)};
@@ -139,11 +139,11 @@ class Recorded {
     return note().term;
   }
 
-  /// The value as a number times a slot.
-  std::pair<double, Slot> scaled_slot(Tape<T>& tape) const {
-    if (tape_ != nullptr && term().is_scaled_slot()) return {term().coefficient, term().factors[0].slot};
-    if (tape_ != nullptr && term().coefficient < 0) return {-1, times(*this, -1.0).slot(tape)};
-    return {1, slot(tape)};
+  /// The value as a slot times a number. A std::pair's code would be shared with builds for other processors.
+  Program<double>::Fixed scaled_slot(Tape<T>& tape) const {
+    if (tape_ != nullptr && term().is_scaled_slot()) return {term().factors[0].slot, term().coefficient};
+    if (tape_ != nullptr && term().coefficient < 0) return {times(*this, -1.0).slot(tape), -1};
+    return {slot(tape), 1};
   }
 
   static Recorded plus(const Recorded& a, const Recorded& b) {
