@@ -19,7 +19,7 @@ struct Quads {
   typedef std::uint64_t Words __attribute__((vector_size(32), aligned(8)));  // NOLINT(modernize-use-using)
   Quads() = default;
   /// This has cells passed in memory. Registers would differ in a helper that is compiled without AVX.
-  DATAWALL_INLINE constexpr Quads(const Quads& /*other*/) {}  // NOLINT(modernize-use-equals-default)
+  constexpr Quads(const Quads& /*other*/) {}  // NOLINT(modernize-use-equals-default)
   Quads& operator=(const Quads&) = default;
 };
 #endif
