@@ -16,7 +16,7 @@ struct Priced {
   template <class X>
   constexpr X loss(X price, X unique, X tokens) const {
     const X params = scale * math::power(price, exponent);
-    const X active = law.loss(params, unique, tokens);
+    X active = law.loss(params, unique, tokens);
     if (Hooks<Law>::has_harm || weights == 1) return active;
     // A user's law has no known term for harm, so charge what repeats would cost a model of all the weights.
     const X all = law.loss(params * weights, unique, tokens) - law.loss(params * weights, tokens, tokens);
